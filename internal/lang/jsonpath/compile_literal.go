@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // literal reads a string, number, boolean, null, array or object.
@@ -29,7 +31,10 @@ func wordValue(word string) (Value, bool) {
 	case "null":
 		return nullValue, true
 	}
-	_, ok := parseDecimal(word)
+	d, ok := parseDecimal(word)
+	if ok && !jsontext.Value(word).IsValid() { // 007 or .5
+		word = d.String()
+	}
 	return scalar(Number, word), ok
 }
 

@@ -50,6 +50,21 @@ func parseDecimal(text string) (d decimal, ok bool) {
 	return d, true
 }
 
+// String returns the number as JSON.
+func (d *decimal) String() string {
+	if d.sign == 0 {
+		return "0"
+	}
+	text := d.whole + d.fraction
+	if scale := d.exponent - int64(len(text)); scale != 0 {
+		text += "e" + strconv.FormatInt(scale, 10)
+	}
+	if d.sign < 0 {
+		return "-" + text
+	}
+	return text
+}
+
 func cutDigits(text string) (digits, rest string) {
 	n := 0
 	for n < len(text) && '0' <= text[n] && text[n] <= '9' {

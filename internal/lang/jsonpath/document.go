@@ -55,7 +55,7 @@ func Parse(src []byte) (*Document, error) {
 
 // ParseString is [Parse] for a string, which it does not copy.
 func ParseString(src string) (*Document, error) {
-	return Parse(unsafe.Slice(unsafe.StringData(src), len(src))) //nolint:gosec // The bytes are only read.
+	return Parse(unsafe.Slice(unsafe.StringData(src), len(src))) // The bytes are only read.
 }
 
 // Release lets a later Parse reuse the index; calling it is optional. The
@@ -173,6 +173,9 @@ var kindByFirstByte = [256]Kind{
 }
 
 func decodeError(src []byte, err error) error {
+	if !utf8.Valid(src) {
+		return errors.New("invalid JSON: the text is not UTF-8")
+	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return syntaxError(src, int(syntax.ByteOffset), syntax.Err)
 	}

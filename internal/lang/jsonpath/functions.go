@@ -40,11 +40,15 @@ var errNoElement = errors.New("the array has no such element")
 func (w *walk) call(c *call, v Value) (Value, error) {
 	arguments := make([]Value, len(c.arguments))
 	for i, argument := range c.arguments {
+		var err error
 		if arguments[i] = argument.value; argument.path != nil {
-			var err error
-			if arguments[i], err = w.readArgument(argument.path, w.root); err != nil {
-				return Value{}, err
-			}
+			arguments[i], err = w.readArgument(argument.path, w.root)
+		}
+		if err == nil {
+			err = w.spend(arguments[i].size() / bytesPerVisit)
+		}
+		if err != nil {
+			return Value{}, err
 		}
 	}
 	if c.counted != nil {
@@ -60,7 +64,7 @@ func (w *walk) call(c *call, v Value) (Value, error) {
 	if err != nil {
 		return Value{}, fmt.Errorf("%s(): %w", c.name, err)
 	}
-	return result, w.spend(len(result.doc.parts))
+	return result, nil
 }
 
 // readArgument reads an argument as strictly as the path around it is read.

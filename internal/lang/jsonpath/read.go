@@ -78,7 +78,7 @@ func (w *walk) match(v Value) error {
 		return nil
 	}
 	w.matches = append(w.matches, v)
-	return w.spend(int(v.node().end-v.node().start) / bytesPerVisit)
+	return w.spend(v.size() / bytesPerVisit)
 }
 
 func (w *walk) isLast(i int) bool { return i == len(w.path.steps)-1 }
@@ -154,7 +154,6 @@ func (w *walk) matchNames(s *step, object Value) error {
 			}
 		} else if !slices.Contains(parts, name) {
 			parts = append(parts, name, value)
-			w.budget -= len(value.source()) / bytesPerVisit
 		}
 	}
 	return w.match(gather(Object, parts))

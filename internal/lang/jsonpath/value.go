@@ -180,6 +180,14 @@ func (c *cursor) next() bool {
 
 func (v Value) node() *node { return &v.doc.nodes[v.at] }
 
+// size is about the length of the value's JSON.
+func (v Value) size() int {
+	if v.doc == nil {
+		return 0
+	}
+	return int(v.node().end - v.node().start)
+}
+
 func (v Value) source() []byte {
 	n := v.node()
 	return v.doc.src[n.start:n.end:n.end]
@@ -188,7 +196,12 @@ func (v Value) source() []byte {
 // gather makes an array of values, or an object of names and values in turn.
 // It has no text of its own, so it is written out as a spaced container is.
 func gather(kind Kind, parts []Value) Value {
-	return Value{doc: &Document{parts: parts, nodes: []node{{kind: kind, children: uint32(len(parts)), spaced: true}}}}
+	size := len("[]")
+	for _, part := range parts {
+		size = min(size+part.size()+len(","), MaxDocumentSize)
+	}
+	container := node{kind: kind, end: uint32(size), children: uint32(len(parts)), spaced: true}
+	return Value{doc: &Document{parts: parts, nodes: []node{container}}}
 }
 
 // scalar makes a value from its JSON.
@@ -206,4 +219,4 @@ func stringValue(text string) Value {
 var nullValue = scalar(Null, "null")
 
 // view returns bytes that never change as a string, without copying them.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) } //nolint:gosec // See Parse.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
