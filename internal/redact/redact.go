@@ -1,0 +1,67 @@
+// Package redact keeps secrets out of text that people will see.
+package redact
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mask stands in for a secret.
+const Mask = "********"
+
+// minSecret is the length below which masking every match would garble messages, and so give the secret away.
+const minSecret = 4
+
+var (
+	inUserInfo = regexp.MustCompile(`(://[^\s:/@]*:)\S*@`)
+	inOption   = regexp.MustCompile(`(?i)([?&;][\w.]*(?:password|passwd|pwd)\d?=)[^\s&;"]*`)
+)
+
+// Redactor masks known secrets, and passwords in URLs. A nil Redactor masks only the latter.
+type Redactor struct{ known *strings.Replacer }
+
+// New returns a Redactor that masks the given secrets.
+func New(secrets []string) *Redactor {
+	secrets = slices.Clone(secrets)
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var pairs []string
+	for _, secret := range secrets {
+		if len(secret) >= minSecret {
+			pairs = append(pairs, secret, Mask, url.QueryEscape(secret), Mask)
+		}
+	}
+	return &Redactor{known: strings.NewReplacer(pairs...)}
+}
+
+// Text returns text with its secrets masked.
+func (r *Redactor) Text(text string) string {
+	if r != nil {
+		text = r.known.Replace(text)
+	}
+	if strings.Contains(text, "://") {
+		text = inUserInfo.ReplaceAllString(text, "${1}"+Mask+"@")
+	}
+	if strings.Contains(text, "=") {
+		text = inOption.ReplaceAllString(text, "${1}"+Mask)
+	}
+	return text
+}
+
+// Error returns err with its message masked. It still matches what err matches.
+func (r *Redactor) Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &masked{text: r.Text(err.Error()), cause: err}
+}
+
+type masked struct {
+	text  string
+	cause error
+}
+
+func (e *masked) Error() string { return e.text }
+func (e *masked) Unwrap() error { return e.cause }

@@ -1,0 +1,199 @@
+package txn
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/weirflow/weir/internal/flowfile"
+	"github.com/weirflow/weir/internal/store"
+	"github.com/weirflow/weir/internal/units"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+const (
+	// MaxInline is the most content that one FlowFile keeps in memory. More goes to a content file.
+	MaxInline = 4 << 20
+	// MaxLoaded is the most content that a step may load whole.
+	MaxLoaded = 256 << 20
+
+	// TombstonesSkipped names the counter of deletes that a step could not carry or apply.
+	TombstonesSkipped = "tombstones skipped"
+)
+
+// Size returns the content's length.
+func (f *File) Size() int64 { return f.now.Content.Size() }
+
+// Input returns the content for reading.
+func (f *File) Input() record.Input {
+	extent := f.now.Content.Extent
+	if extent == nil {
+		return record.Input{Data: f.now.Content.Data}
+	}
+	return record.Input{Large: io.NewSectionReader(contentFile{f.tx, extent.File}, extent.Offset, extent.Size)}
+}
+
+// Bytes returns the whole content, which must not be changed.
+func (f *File) Bytes() ([]byte, error) {
+	if f.now.Content.Extent == nil {
+		return f.now.Content.Data, nil
+	}
+	if f.Size() > MaxLoaded {
+		return nil, fmt.Errorf("the content is %s, and this step can load at most %s; split it first",
+			units.Size(f.Size()), units.Size(MaxLoaded))
+	}
+	data := make([]byte, f.Size())
+	_, err := io.ReadFull(f.Input().Large, data)
+	return data, err
+}
+
+// SetContent replaces the content with data, which must not change afterwards.
+func (f *File) SetContent(data []byte) {
+	if len(data) <= MaxInline {
+		f.replace(flowfile.Content{Data: data})
+		return
+	}
+	// Only the store can fail here, and that breaks the transaction.
+	_ = f.Write(func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Slice narrows the content to a part of it, without copying.
+func (f *File) Slice(offset, size int64) {
+	if offset < 0 || size < 0 || offset+size > f.Size() {
+		panic(fmt.Sprintf("slice of %d bytes at %d lies outside content of %d bytes", size, offset, f.Size()))
+	}
+	f.replace(f.now.Content.Slice(offset, size))
+}
+
+// Write replaces the content with what write produces, unless that fails.
+func (f *File) Write(write func(io.Writer) error) error {
+	w := &contentWriter{tx: f.tx}
+	defer w.close() // in case write panics
+	err := write(w)
+	if err = errors.Join(err, w.close()); err != nil {
+		return err
+	}
+	if w.file == 0 {
+		f.replace(flowfile.Content{Data: w.data})
+	} else {
+		f.replace(flowfile.Content{Extent: &flowfile.Extent{File: w.file, Size: w.size}})
+	}
+	return nil
+}
+
+// replace drops a sidecar that the new content may not match. One origin stays, since all that is made from a
+// message comes from that message.
+func (f *File) replace(content flowfile.Content) {
+	f.now.Content, f.changed, f.newContent = content, true, true
+	origins := f.now.Origins
+	if len(origins) == 0 || len(origins) == 1 && !origins[0].Delete {
+		return
+	}
+	f.now.Origins = nil
+	if f.base == nil {
+		return // the parent still has them
+	}
+	skipped := 0
+	for i := range origins {
+		if origins[i].Delete {
+			skipped++
+		}
+	}
+	if skipped > 0 {
+		f.tx.Count(TombstonesSkipped, int64(skipped))
+	}
+}
+
+// contentWriter collects content in memory, and moves to a content file when it outgrows MaxInline.
+type contentWriter struct {
+	tx       *Tx
+	data     []byte
+	size     int64
+	file     flowfile.ContentID
+	raw      io.WriteCloser
+	buffered *bufio.Writer
+}
+
+func (w *contentWriter) Write(p []byte) (int, error) {
+	w.size += int64(len(p))
+	if w.size <= MaxInline {
+		w.data = append(w.data, p...)
+		return len(p), nil
+	}
+	if w.raw == nil {
+		id, raw, err := w.tx.shared.Contents.CreateContent()
+		if err != nil {
+			return 0, w.tx.storeFault(err)
+		}
+		w.tx.created = append(w.tx.created, id)
+		w.file, w.raw, w.buffered = id, raw, bufio.NewWriterSize(raw, 256<<10)
+		_, _ = w.buffered.Write(w.data) // the next write returns the same error
+		w.data = nil
+	}
+	n, err := w.buffered.Write(p)
+	return n, w.tx.storeFault(err)
+}
+
+func (w *contentWriter) close() error {
+	if w.raw == nil {
+		return nil
+	}
+	raw := w.raw
+	w.raw = nil
+	return w.tx.storeFault(errors.Join(w.buffered.Flush(), raw.Close()))
+}
+
+// contentFile opens a content file at the first read, and leaves it to the transaction to close.
+type contentFile struct {
+	tx *Tx
+	id flowfile.ContentID
+}
+
+func (c contentFile) ReadAt(p []byte, offset int64) (int, error) {
+	file, ok := c.tx.opened[c.id]
+	if !ok {
+		var err error
+		if file, err = c.tx.shared.Contents.OpenContent(c.id); err != nil {
+			return 0, c.tx.storeFault(err)
+		}
+		c.tx.keepOpen(c.id, file)
+	}
+	n, err := file.ReadAt(p, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = c.tx.storeFault(err)
+	}
+	return n, err
+}
+
+// maxOpen keeps a merge of many large FlowFiles within the limit on open files.
+const maxOpen = 16
+
+func (tx *Tx) keepOpen(id flowfile.ContentID, file store.ContentReader) {
+	if tx.opened == nil {
+		tx.opened = map[flowfile.ContentID]store.ContentReader{}
+	}
+	if len(tx.opened) == maxOpen {
+		tx.closeContents()
+	}
+	tx.opened[id] = file
+}
+
+func (tx *Tx) closeContents() {
+	for _, content := range tx.opened {
+		_ = content.Close() // it was only read
+	}
+	clear(tx.opened)
+}
+
+// storeFault breaks the transaction, so that its input stays queued. Damage is the exception: it will not pass, so
+// the FlowFile fails and the rest go on.
+func (tx *Tx) storeFault(err error) error {
+	if _, damaged := errors.AsType[*store.DamageError](err); err == nil || damaged {
+		return err
+	}
+	return tx.Break(fmt.Errorf("content store: %w", err))
+}
