@@ -38,10 +38,14 @@ func (r *Regex) Matches(s string) (bool, error) { return r.whole.MatchString(s),
 func (r *Regex) Find(s string) (bool, error) { return r.re.MatchString(s), nil }
 
 // MatchSubmatchIndex is FindSubmatchIndex for a match of the whole of s.
-func (r *Regex) MatchSubmatchIndex(s string) ([]int, error) { return r.whole.FindStringSubmatchIndex(s), nil }
+func (r *Regex) MatchSubmatchIndex(s string) ([]int, error) {
+	return r.whole.FindStringSubmatchIndex(s), nil
+}
 
 // FindSubmatchIndex returns the byte offsets of the first match and its groups, or nil.
-func (r *Regex) FindSubmatchIndex(s string) ([]int, error) { return r.re.FindStringSubmatchIndex(s), nil }
+func (r *Regex) FindSubmatchIndex(s string) ([]int, error) {
+	return r.re.FindStringSubmatchIndex(s), nil
+}
 
 // FindAllSubmatchIndex returns up to n matches, or all when n is negative.
 func (r *Regex) FindAllSubmatchIndex(s string, n int) ([][]int, error) {
