@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"sync"
 	"unicode/utf8"
 	"unsafe"
@@ -69,6 +68,15 @@ func (d *Document) Release() {
 
 // Root returns the whole document as a value.
 func (d *Document) Root() Value { return Value{doc: d} }
+
+// Position numbers the document's values in the order they start. It is -1 for
+// a value that a path gathered or computed.
+func (d *Document) Position(v Value) int {
+	if v.doc != d {
+		return -1
+	}
+	return int(v.at)
+}
 
 // HasStringOver reports whether any string or name has more than limit characters.
 func (d *Document) HasStringOver(limit int) bool {
@@ -142,6 +150,9 @@ func (d *Document) tokenize() (repeats bool, err error) {
 
 		if kind := kindByFirstByte[src[start]]; kind != undefined {
 			at := uint32(len(d.nodes))
+			if at == MaxValues {
+				return false, fmt.Errorf("the JSON document has more than %d values and names", MaxValues)
+			}
 			if len(x.open) > 0 {
 				d.nodes[x.open[len(x.open)-1]].children++
 			}
@@ -170,24 +181,4 @@ var kindByFirstByte = [256]Kind{
 	'n': Null, 't': Bool, 'f': Bool, '"': String, '[': Array, '{': Object, '-': Number,
 	'0': Number, '1': Number, '2': Number, '3': Number, '4': Number,
 	'5': Number, '6': Number, '7': Number, '8': Number, '9': Number,
-}
-
-func decodeError(src []byte, err error) error {
-	if !utf8.Valid(src) {
-		return errors.New("invalid JSON: the text is not UTF-8")
-	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return syntaxError(src, int(syntax.ByteOffset), syntax.Err)
-	}
-	if errors.Is(err, io.EOF) {
-		return errors.New("invalid JSON: the document is empty")
-	}
-	return fmt.Errorf("invalid JSON: %w", err)
-}
-
-func syntaxError(src []byte, offset int, cause error) error {
-	before := src[:min(offset, len(src))]
-	line := 1 + bytes.Count(before, []byte("\n"))
-	column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
-	return fmt.Errorf("invalid JSON at line %d, column %d: %w", line, column, cause)
 }

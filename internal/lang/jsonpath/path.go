@@ -12,6 +12,8 @@ import "errors"
 const (
 	// MaxDocumentSize is the largest document, in bytes.
 	MaxDocumentSize = 1 << 30
+	// MaxValues is the most values and names in a document, which bounds its index.
+	MaxValues = 32_000_000
 	// MaxDepth is the deepest nesting of arrays and objects in a document.
 	MaxDepth = 1000
 	// MaxPathSize is the longest path, in bytes.
@@ -35,6 +37,15 @@ type Path struct {
 	relative bool // starts at @
 	definite bool
 	missing  notFound // holds the path's text
+}
+
+// UnmarshalText compiles text into p.
+func (p *Path) UnmarshalText(text []byte) error {
+	compiled, err := Compile(string(text))
+	if err == nil {
+		*p = *compiled
+	}
+	return err
 }
 
 // String returns the path as it was written.

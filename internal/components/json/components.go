@@ -1,0 +1,13 @@
+// Package json has the processors that work on a FlowFile's content as one JSON document.
+package json
+
+import "github.com/weirflow/weir/sdk"
+
+// Components returns the package's processors.
+func Components() []sdk.Component {
+	return []sdk.Component{
+		sdk.Transform[AttributesToJSON](sdk.Writes(attrJSON, attrMIMEType)),
+		sdk.Transform[EvaluateJsonPath](),
+		sdk.Transform[SplitJson](sdk.Writes(attrFragmentID, attrFragmentIndex, attrFragmentCount, attrOriginalFilename)),
+	}
+}

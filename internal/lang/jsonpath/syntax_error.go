@@ -1,0 +1,50 @@
+package jsonpath
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+func decodeError(src []byte, err error) error {
+	if !utf8.Valid(src) {
+		return errors.New("invalid JSON: the text is not UTF-8")
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return syntaxError(src, int(syntax.ByteOffset), syntax.Err)
+	}
+	if errors.Is(err, io.EOF) {
+		return errors.New("invalid JSON: the document is empty")
+	}
+	return fmt.Errorf("invalid JSON: %w", err)
+}
+
+func syntaxError(src []byte, offset int, cause error) error {
+	before := src[:min(offset, len(src))]
+	if mistake := commonMistake(view(src[len(before):])); mistake != "" {
+		cause = errors.New("JSON does not allow " + mistake)
+	}
+	line := 1 + bytes.Count(before, []byte("\n"))
+	column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+	return fmt.Errorf("invalid JSON at line %d, column %d: %w", line, column, cause)
+}
+
+// commonMistake names what other languages allow, given the text from the fault onwards.
+func commonMistake(rest string) string {
+	afterComma, comma := strings.CutPrefix(rest, ",")
+	afterComma = strings.TrimLeft(afterComma, blanks)
+	switch {
+	case comma && (strings.HasPrefix(afterComma, "}") || strings.HasPrefix(afterComma, "]")):
+		return "a comma before a closing bracket"
+	case strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*"):
+		return "comments"
+	case strings.HasPrefix(rest, "NaN") || strings.HasPrefix(rest, "Infinity"):
+		return "NaN or Infinity"
+	}
+	return ""
+}
