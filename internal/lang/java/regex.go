@@ -1,22 +1,46 @@
-// Package java gives Java's regular expressions, date patterns and number forms.
+// Package java gives Java's regular expressions, date patterns, number forms and
+// UTF-16 string measures, as of Java 21 in United States English. NiFi's flows
+// were written against them.
 package java
 
 import (
-	"regexp"
+	"fmt"
+	"slices"
 	"strings"
+	"time"
 )
 
-// Regex is a compiled java.util.regex pattern, safe for concurrent use.
-type Regex struct{ re, whole *regexp.Regexp }
+// RegexTimeLimit bounds one search by a pattern that needs backtracking. A walk
+// through all the matches in a text gets this, plus a second for each MiB.
+const RegexTimeLimit = 2 * time.Second
 
-// CompileRegex compiles a pattern in Java's syntax.
+// ErrRegexTimeout reports a search past RegexTimeLimit.
+var ErrRegexTimeout = fmt.Errorf("the search took longer than the limit of %v; look for nested repeats such as (a+)+", RegexTimeLimit)
+
+// Regex is a compiled java.util.regex pattern, safe for concurrent use. Offsets
+// are in bytes, and a match is laid out as in package regexp: a start and an end
+// for the whole and for each group, or -1 for a group that took no part.
+//
+// Each search takes the cheapest way that gives Java's result for that pattern
+// and text: a plain scan, Go's linear-time engine, or a backtracking one.
+type Regex struct {
+	source string
+	names  []string
+	traits
+	plain       *plainPattern // Nil unless a plain scan will do.
+	part, whole engines
+}
+
+// CompileRegex is Java's Pattern.compile.
 func CompileRegex(pattern string) (*Regex, error) {
-	re, err := regexp.Compile(pattern)
+	tree, names, err := parseRegex(pattern)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("regex %s: %w", Excerpt(pattern), err)
 	}
-	whole, err := regexp.Compile(`\A(?:` + pattern + `)\z`)
-	return &Regex{re, whole}, err
+	r := &Regex{source: pattern, names: names, traits: tree.traits(), plain: newPlainPattern(tree)}
+	r.part = newEngines(tree, len(names)-1)
+	r.whole = newEngines(concatenation(textStart.node(), tree, textEnd.node()), len(names)-1)
+	return r, nil
 }
 
 // UnmarshalText compiles text into r.
@@ -29,59 +53,85 @@ func (r *Regex) UnmarshalText(text []byte) error {
 }
 
 // String returns the pattern as it was written.
-func (r *Regex) String() string { return r.re.String() }
-
-// Matches reports whether the whole of s matches.
-func (r *Regex) Matches(s string) (bool, error) { return r.whole.MatchString(s), nil }
-
-// Find reports whether some part of s matches.
-func (r *Regex) Find(s string) (bool, error) { return r.re.MatchString(s), nil }
-
-// MatchSubmatchIndex is FindSubmatchIndex for a match of the whole of s.
-func (r *Regex) MatchSubmatchIndex(s string) ([]int, error) {
-	return r.whole.FindStringSubmatchIndex(s), nil
-}
-
-// FindSubmatchIndex returns the byte offsets of the first match and its groups, or nil.
-func (r *Regex) FindSubmatchIndex(s string) ([]int, error) {
-	return r.re.FindStringSubmatchIndex(s), nil
-}
-
-// FindAllSubmatchIndex returns up to n matches, or all when n is negative.
-func (r *Regex) FindAllSubmatchIndex(s string, n int) ([][]int, error) {
-	return r.re.FindAllStringSubmatchIndex(s, n), nil
-}
+func (r *Regex) String() string { return r.source }
 
 // GroupCount returns the number of capturing groups.
-func (r *Regex) GroupCount() int { return r.re.NumSubexp() }
+func (r *Regex) GroupCount() int { return len(r.names) - 1 }
 
 // GroupNames returns each group's name by number, "" for one without. Index 0 is the whole match.
-func (r *Regex) GroupNames() []string { return r.re.SubexpNames() }
+func (r *Regex) GroupNames() []string { return slices.Clone(r.names) }
 
-// ReplaceAll replaces every match.
-func (r *Regex) ReplaceAll(s, replacement string) (string, error) {
-	return r.re.ReplaceAllString(s, replacement), nil
-}
-
-// ReplaceFirst replaces the first match.
-func (r *Regex) ReplaceFirst(s, replacement string) (string, error) {
-	m := r.re.FindStringSubmatchIndex(s)
-	if m == nil {
-		return s, nil
+// Matches reports whether the whole of s matches.
+func (r *Regex) Matches(s string) (bool, error) {
+	if r.plain != nil {
+		return r.plain.matches(s), nil
 	}
-	return s[:m[0]] + string(r.re.ExpandString(nil, replacement, s, m)) + s[m[1]:], nil
+	return r.test(&r.whole, s)
 }
 
-// Expand appends replacement to dst, with the groups of one match of s filled in.
-func (r *Regex) Expand(dst []byte, replacement, s string, match []int) ([]byte, error) {
-	return r.re.ExpandString(dst, replacement, s, match), nil
+// Find reports whether some part of s matches.
+func (r *Regex) Find(s string) (bool, error) {
+	if r.plain != nil {
+		start, _ := r.plain.find(s, 0)
+		return start >= 0, nil
+	}
+	return r.test(&r.part, s)
 }
 
-// Split is Java's String.split: limit 0 drops trailing empty parts, a negative one keeps them.
-func (r *Regex) Split(s string, limit int) ([]string, error) { return r.re.Split(s, -1), nil }
+func (r *Regex) test(e *engines, s string) (bool, error) {
+	if r.linearFor(s) {
+		if re := e.linear(); re != nil {
+			return re.MatchString(s), nil
+		}
+	}
+	search := search{regex: r, engines: e, text: s}
+	found := search.next()
+	return found, search.err
+}
 
-// QuoteReplacement returns a replacement that stands for s itself.
-func QuoteReplacement(s string) string { return strings.ReplaceAll(s, "$", "$$") }
+// MatchSubmatchIndex returns the match of the whole of s, or nil.
+func (r *Regex) MatchSubmatchIndex(s string) ([]int, error) {
+	return search{regex: r, engines: &r.whole, text: s, once: true}.first()
+}
+
+// FindSubmatchIndex returns the first match, or nil.
+func (r *Regex) FindSubmatchIndex(s string) ([]int, error) {
+	search := r.search(s)
+	search.once = true
+	return search.first()
+}
+
+// FindAllSubmatchIndex returns up to n matches, or all of them when n is negative.
+// Unlike in Go, an empty match may directly follow another match.
+func (r *Regex) FindAllSubmatchIndex(s string, n int) ([][]int, error) {
+	var matches [][]int
+	search := r.search(s)
+	search.once = n == 1
+	for len(matches) != n && search.next() {
+		matches = append(matches, search.match())
+	}
+	return matches, search.err
+}
+
+// Split is Java's String.split. A positive limit caps the number of parts, 0
+// drops empty parts from the end, and a negative limit keeps them.
+func (r *Regex) Split(s string, limit int) ([]string, error) {
+	var parts []string
+	search, end := r.search(s), 0
+	for len(parts)+1 != limit && search.next() {
+		if search.end > 0 {
+			parts, end = append(parts, s[end:search.start]), search.end
+		}
+	}
+	if search.err != nil {
+		return nil, search.err
+	}
+	parts = append(parts, s[end:])
+	for limit == 0 && end > 0 && len(parts) > 0 && parts[len(parts)-1] == "" {
+		parts = parts[:len(parts)-1]
+	}
+	return parts, nil
+}
 
 // Quote returns a pattern that matches s itself.
-func Quote(s string) string { return regexp.QuoteMeta(s) }
+func Quote(s string) string { return `\Q` + strings.ReplaceAll(s, `\E`, `\E\\E\Q`) + `\E` }
