@@ -1,0 +1,9 @@
+// Package text has the processors that work on content as plain text.
+package text
+
+import "github.com/weirflow/weir/sdk"
+
+// Components returns the package's components.
+func Components() []sdk.Component {
+	return []sdk.Component{sdk.Transform[ReplaceText]()}
+}
