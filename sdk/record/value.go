@@ -59,6 +59,9 @@ type Entry struct {
 	Value Value
 }
 
+// Missing returns the null that fills a field which a schema has and the data lacked.
+func Missing() Value { return Value{n: 1} }
+
 // Bool returns a boolean value.
 func Bool(b bool) Value {
 	if b {
@@ -115,6 +118,9 @@ func Nested(r *Record) Value { return Value{kind: KindRecord, data: unsafe.Point
 
 // Kind tells what v holds.
 func (v Value) Kind() Kind { return v.kind }
+
+// Missing tells whether v is a null that the data did not spell out.
+func (v Value) Missing() bool { return v.kind == KindNull && v.n != 0 }
 
 // Bool returns a boolean.
 func (v Value) Bool() bool { return v.kind == KindBool && v.n != 0 }
