@@ -63,26 +63,33 @@ func decodeBase64(s string) (string, error) {
 	return string(decoded), err
 }
 
-var digests = map[string]func() hash.Hash{
-	"MD5": md5.New, "SHA": sha1.New, "SHA-1": sha1.New,
-	"SHA-224": sha256.New224, "SHA-256": sha256.New, "SHA-384": sha512.New384, "SHA-512": sha512.New,
-	"SHA-512/224": sha512.New512_224, "SHA-512/256": sha512.New512_256,
-	"SHA3-224": func() hash.Hash { return sha3.New224() }, "SHA3-256": func() hash.Hash { return sha3.New256() },
-	"SHA3-384": func() hash.Hash { return sha3.New384() }, "SHA3-512": func() hash.Hash { return sha3.New512() },
+type digester func(message []byte) []byte
+
+var digests = map[string]digester{
+	"MD2": md2Sum, "MD5": sum(md5.New), "SHA": sum(sha1.New), "SHA-1": sum(sha1.New),
+	"SHA-224": sum(sha256.New224), "SHA-256": sum(sha256.New), "SHA-384": sum(sha512.New384), "SHA-512": sum(sha512.New),
+	"SHA-512/224": sum(sha512.New512_224), "SHA-512/256": sum(sha512.New512_256),
+	"SHA3-224": sum(sha3.New224), "SHA3-256": sum(sha3.New256), "SHA3-384": sum(sha3.New384), "SHA3-512": sum(sha3.New512),
 }
 
-func findDigest(name string) (func() hash.Hash, error) {
+func sum[H hash.Hash](newHash func() H) digester {
+	return func(message []byte) []byte {
+		h := hash.Hash(newHash())
+		h.Write(message)
+		return h.Sum(nil)
+	}
+}
+
+func findDigest(name string) (digester, error) {
 	name = strings.ToUpper(name)
-	if newHash, ok := digests[strings.Replace(name, "SHA", "SHA-", 1)]; ok { // Java also takes SHA256.
-		return newHash, nil
+	if d, ok := digests[strings.Replace(name, "SHA", "SHA-", 1)]; ok { // Java also takes SHA256.
+		return d, nil
 	}
 	return named("hash algorithm", digests)(name)
 }
 
-func digest(s value, newHash func() hash.Hash, _ value) (value, error) {
-	h := newHash()
-	h.Write([]byte(s.text))
-	return text(hex.EncodeToString(h.Sum(nil))), nil
+func digest(s value, d digester, _ value) (value, error) {
+	return text(hex.EncodeToString(d([]byte(s.text)))), nil
 }
 
 func nameBasedUUID(derive func(namespace uuid.UUID, name []byte) uuid.UUID) function {

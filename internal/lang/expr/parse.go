@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/weirflow/weir/internal/lang/java"
@@ -114,8 +113,8 @@ func (c *compiler) attribute(name node) node {
 }
 
 func (c *compiler) refer(name string) {
-	if !slices.Contains(c.references, name) {
-		c.references = append(c.references, name)
+	if _, seen := c.references[name]; !seen {
+		c.references[name] = len(c.references)
 	}
 }
 

@@ -32,7 +32,7 @@ func findSpans(text string, escaped bool) []span {
 
 // closeBrace returns the offset just past the brace that closes the one at open, or -1.
 func closeBrace(text string, open int) int {
-	depth := 0
+	depth, hasLines := 0, true
 	for i := open; i < len(text); i++ {
 		switch text[i] {
 		case '\'', '"':
@@ -40,7 +40,9 @@ func closeBrace(text string, open int) int {
 				return -1
 			}
 		case '#':
-			i += max(commentSize(text[i-1:])-1, 0)
+			if hasLines = hasLines && strings.Contains(text[i:], "\n"); hasLines {
+				i += max(commentSize(text[i-1:])-1, 0)
+			}
 		case '{':
 			depth++
 		case '}':

@@ -45,7 +45,7 @@ type compiler struct {
 	Options
 	functions  map[string]function // A field because evaluateELString, which is in the table, compiles too.
 	source     string
-	references []string
+	references map[string]int // Each attribute's place in order of first use.
 }
 
 func (c *compiler) template() (*Template, error) {
@@ -55,6 +55,7 @@ func (c *compiler) template() (*Template, error) {
 		t.literals = []string{unescapePlainText(c.source)}
 		return t, nil
 	}
+	c.references = map[string]int{}
 	end := 0
 	for _, s := range spans {
 		p := parser{compiler: c, text: c.source[:s.end], at: s.start}
@@ -67,7 +68,10 @@ func (c *compiler) template() (*Template, error) {
 		end = s.end
 	}
 	t.literals = append(t.literals, unescapeUpToBrace(c.source[end:]))
-	t.references = c.references
+	t.references = make([]string, len(c.references))
+	for name, place := range c.references {
+		t.references[place] = name
+	}
 	return t, nil
 }
 

@@ -36,11 +36,11 @@ func getURI(c *call) (evaluator, error) {
 		switch {
 		case err != nil:
 			return null, err
+		case (uri != "" || !scheme.isNull()) && path.text != "" && path.text[0] != '/':
+			return null, errors.New("the path must start with /")
 		case scheme.isNull():
 		case !uriScheme.MatchString(scheme.text):
 			return null, fmt.Errorf("%s is not a scheme", java.Excerpt(scheme.text))
-		case path.text != "" && path.text[0] != '/':
-			return null, errors.New("the path must start with /")
 		case uri == "" && path.text == "" && query.isNull():
 			return null, errors.New("a scheme needs a host or a path")
 		default:

@@ -182,7 +182,7 @@ func (r *dateReader) readFraction(e *element, lenient bool) bool {
 func (r *dateReader) readName(e *element, lenient bool) bool {
 	value, size := 0, 0
 	for style, names := range fieldNames[e.field] {
-		if style != e.style && (!lenient || style == narrowName) {
+		if style != e.style && (!lenient || style == narrowName && e.field != halfDay) { // Other initials are ambiguous.
 			continue
 		}
 		for i, name := range names {

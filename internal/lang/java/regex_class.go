@@ -111,7 +111,11 @@ func (p *regexParser) letterEscape(letter rune) *regexNode {
 		return lastMatchEnd.node()
 	case 'R':
 		crlf := concatenation(classNode(rangesOf("\r\r")), classNode(rangesOf("\n\n")))
-		return &regexNode{op: opAlternate, children: []*regexNode{crlf, classNode(verticalSpace)}}
+		lineBreak := &regexNode{op: opAlternate, children: []*regexNode{crlf, classNode(verticalSpace)}}
+		if strings.ContainsRune("?*+{", p.peek()) { // When repeated it never gives back half of \r\n.
+			return wrap(opAtomic, lineBreak)
+		}
+		return lineBreak
 	case 'k':
 		if !p.accept('<') {
 			p.fail(`\k must be followed by <name>`)

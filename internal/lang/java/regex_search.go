@@ -13,24 +13,28 @@ import (
 // engines is one pattern for each engine. Most patterns need only one, so each
 // is compiled when first used.
 type engines struct {
-	linear       func() *regexp.Regexp // Nil past Go's limits, such as 1,000 repeats.
-	backtracking func() (*regexp2.Regexp, error)
+	linear                   func() *regexp.Regexp // Nil past Go's limits, such as 1,000 repeats.
+	backtracking, afterEmpty func() (*regexp2.Regexp, error)
 }
 
 func newEngines(tree *regexNode, groups int) engines {
-	return engines{
-		linear: sync.OnceValue(func() *regexp.Regexp {
-			re, _ := regexp.Compile(tree.translate(true, groups))
-			return re
-		}),
-		backtracking: sync.OnceValues(func() (*regexp2.Regexp, error) {
-			re, err := regexp2.Compile(tree.translate(false, groups), regexp2.None)
+	backtracking := func(w regexWriter) func() (*regexp2.Regexp, error) {
+		return sync.OnceValues(func() (*regexp2.Regexp, error) {
+			re, err := regexp2.Compile(w.translate(tree), regexp2.None)
 			if err == nil {
 				// This runs a clock goroutine, which ends a second after the last search's deadline.
 				re.MatchTimeout = RegexTimeLimit
 			}
 			return re, err
+		})
+	}
+	return engines{
+		linear: sync.OnceValue(func() *regexp.Regexp {
+			re, _ := regexp.Compile(regexWriter{linear: true}.translate(tree))
+			return re
 		}),
+		backtracking: backtracking(regexWriter{groups: groups}),
+		afterEmpty:   backtracking(regexWriter{groups: groups, afterEmpty: true}),
 	}
 }
 
@@ -140,7 +144,11 @@ func (s *search) nextLinear() []int {
 }
 
 func (s *search) nextBacktracking() []int {
-	re, err := s.engines.backtracking()
+	compiled := s.engines.backtracking
+	if s.count > 1 && s.start == s.end {
+		compiled = s.engines.afterEmpty
+	}
+	re, err := compiled()
 	if err != nil {
 		s.fail(err)
 		return nil
