@@ -1,0 +1,15 @@
+// Package file has the processors that read and write files on this machine.
+package file
+
+import "github.com/weirflow/weir/sdk"
+
+// Components returns the package's components.
+func Components() []sdk.Component {
+	return []sdk.Component{
+		sdk.Source[GetFile](sdk.Restricted(), sdk.OutsideEffects(), sdk.Writes(
+			"filename", "path", "absolute.path", "file.creationTime", "file.lastModifiedTime", "file.lastAccessTime",
+			"file.owner", "file.group", "file.permissions",
+		)),
+		sdk.Sink[PutFile](sdk.Restricted()),
+	}
+}

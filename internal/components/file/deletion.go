@@ -1,0 +1,65 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/weirflow/weir/sdk"
+)
+
+// deletion is GetFile's after-durable note. It is stored, so its JSON must stay readable.
+type deletion struct {
+	Path    []byte  `json:"path"` // bytes, since JSON would damage a name that is not UTF-8
+	Version version `json:"version"`
+}
+
+// Durable deletes the files whose FlowFiles are on disk. Each is forgotten only once its deletion is on disk too, or a
+// power cut could bring back a file that looks new.
+func (p *GetFile) Durable(ctx context.Context, notes []deletion) error {
+	var settled []deletion
+	folders := folderSet{}
+	for _, note := range notes {
+		path := string(note.Path)
+		switch err := classify(p.remove(path, note.Version)); {
+		case sdk.IsTransient(err):
+			return fmt.Errorf("delete a file that was picked up: %w", err)
+		case err != nil:
+			p.env.Log().Warn("Cannot delete a file that was picked up; it is not picked up again unless it changes", "path", path, "reason", err)
+		default:
+			settled = append(settled, note)
+			folders.add(filepath.Dir(path))
+		}
+	}
+	if err := folders.sync(); err != nil {
+		return sdk.Transient(err)
+	}
+	return p.env.Update(ctx, func(tx *sdk.Tx) error {
+		for _, note := range settled {
+			key := fileURL(string(note.Path))
+			if taken, _ := p.Taken.Get(tx, key); taken == note.Version {
+				p.Taken.Delete(tx, key)
+			}
+		}
+		return nil
+	})
+}
+
+// remove deletes a file only if it is still what was read.
+func (p *GetFile) remove(path string, read version) error {
+	info, err := os.Stat(path)
+	if err == nil && !read.matches(versionOf(info)) {
+		p.env.Log().Warn("A file changed after it was picked up, so it is kept and its new content is picked up whole", "path", path)
+		return nil
+	}
+	if err == nil {
+		err = os.Remove(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,158 @@
+package file
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/weirflow/weir/sdk"
+)
+
+// listing is what GetFile last saw in its folder.
+type listing struct {
+	ready   []found   // oldest first
+	awaited int       // how many more files should be ready soon
+	next    time.Time // when to list again
+	seen    map[string]sighting
+}
+
+type found struct {
+	version
+	path      string
+	subfolder string // with slashes; empty at the top
+}
+
+// sighting is remembered for as long as a file stays as it is.
+type sighting struct {
+	version   version
+	since     time.Time
+	mentioned bool
+}
+
+// soon is how long a run that ends when idle waits for a file to reach the Minimum File Age.
+const soon = time.Minute
+
+func (l *listing) await(readyAt time.Time) {
+	l.awaited++
+	if readyAt.Before(l.next) {
+		l.next = readyAt
+	}
+}
+
+// walk is one pass over the folder.
+type walk struct {
+	*GetFile
+	tx      *sdk.Tx
+	now     time.Time
+	earlier map[string]sighting
+}
+
+func (p *GetFile) list(ctx context.Context, tx *sdk.Tx) error {
+	w := walk{GetFile: p, tx: tx, now: time.Now(), earlier: p.listing.seen}
+	p.listing = listing{next: w.now.Add(p.Interval), seen: map[string]sighting{}}
+	if err := w.folder(ctx, ""); err != nil {
+		p.listing = listing{seen: w.earlier}
+		return err
+	}
+	slices.SortStableFunc(p.listing.ready, func(a, b found) int { return cmp.Compare(a.Modified, b.Modified) })
+	return nil
+}
+
+func (w walk) folder(ctx context.Context, subfolder string) error {
+	place := filepath.Join(w.root, subfolder)
+	entries, err := os.ReadDir(place)
+	if err != nil && subfolder != "" {
+		w.unreadable(place, err)
+		return nil
+	}
+	wanted := true
+	if err == nil && w.Paths != nil {
+		wanted, err = w.Paths.Matches(subfolder)
+		wanted = wanted && subfolder != ""
+	}
+	for _, entry := range entries {
+		switch {
+		case cmp.Or(err, ctx.Err()) != nil:
+			return cmp.Or(err, ctx.Err())
+		case w.IgnoreHidden && isHidden(entry):
+		case entry.IsDir() && w.Recurse:
+			err = w.folder(ctx, path.Join(subfolder, entry.Name()))
+		case !entry.IsDir() && wanted:
+			err = w.file(found{path: filepath.Join(place, entry.Name()), subfolder: subfolder})
+		}
+	}
+	return err
+}
+
+func (w walk) file(file found) error {
+	name := filepath.Base(file.path)
+	if wanted, err := w.Names.Matches(name); !wanted || err != nil {
+		return err
+	}
+	info, err := os.Stat(file.path)
+	if err != nil {
+		w.unreadable(file.path, err)
+		return nil
+	}
+	file.version = versionOf(info)
+	if !info.Mode().IsRegular() || w.alreadyTaken(file) {
+		return nil
+	}
+	// The time for which it has been watched also counts, since another machine's clock may date a file in the future.
+	age := max(w.now.Sub(info.ModTime()), w.now.Sub(w.see(file.path, file.version)))
+	unfinished, err := w.Unfinished.Matches(name)
+	switch {
+	case err != nil:
+		return err
+	case age < w.Quiet:
+		w.listing.await(w.now.Add(w.Quiet - age))
+	case unfinished:
+		w.mention(file.path, "A file is left until it is renamed", errors.New(`its name matches the "Unfinished File Filter"`))
+	case file.Size < int64(w.MinSize), w.MaxSize != nil && file.Size > int64(*w.MaxSize), w.MaxAge != nil && age > *w.MaxAge:
+	case age >= w.MinAge:
+		w.listing.ready = append(w.listing.ready, file)
+	case w.MinAge-age <= soon:
+		w.listing.await(w.now.Add(w.MinAge - age))
+	}
+	return nil
+}
+
+func (w walk) alreadyTaken(file found) bool {
+	taken, ok := w.kept[file.path]
+	if !ok && !w.Keep {
+		taken, ok = w.Taken.Get(w.tx, fileURL(file.path))
+	}
+	return ok && taken.matches(file.version)
+}
+
+// see notes a file, and returns since when it has been seen as it is now.
+func (w walk) see(path string, now version) time.Time {
+	seen, ok := w.earlier[path]
+	if !ok || !seen.version.matches(now) {
+		seen = sighting{version: now, since: w.now}
+	}
+	w.listing.seen[path] = seen
+	return seen.since
+}
+
+func (w walk) unreadable(path string, err error) {
+	if !errors.Is(err, fs.ErrNotExist) {
+		w.see(path, version{})
+		w.mention(path, "Cannot read a file or folder, so it is passed over", err)
+	}
+}
+
+// mention warns of a file that is left, once and not at each listing.
+func (p *GetFile) mention(path, message string, reason error) {
+	if seen := p.listing.seen[path]; !seen.mentioned {
+		seen.mentioned = true
+		p.listing.seen[path] = seen
+		p.env.Log().Warn(message, "path", path, "reason", reason)
+	}
+}
