@@ -208,7 +208,8 @@ func letterElement(letter byte, count int) (element, bool) {
 	case 'G', 'E':
 		return name, count <= 5
 	case 'a':
-		return name, count == 1
+		name.style = shortName
+		return name, true // NiFi 1.x flows write aa.
 	case 'B':
 		return name, count == 1 || count == 4 || count == 5
 	case 'd', 'H', 'k', 'K', 'h', 'm', 's':

@@ -75,7 +75,8 @@ func (v *fields) resolveDate() (day time.Time, whole bool, err error) {
 			return day, false, errors.New("it has two different years")
 		}
 	}
-	y, m, d := v.or(year, 1970), v.or(month, 1), v.or(dayOfMonth, 1)
+	// YYYY with no week is a slip for yyyy, and 1970 would be a silent wrong answer.
+	y, m, d := v.or(year, v.or(weekBasedYear, 1970)), v.or(month, 1), v.or(dayOfMonth, 1)
 	inWeek := func(first time.Time, week field) time.Time {
 		return first.AddDate(0, 0, (v.or(week, 1)-1)*7+v.or(dayOfWeek, 1)-1-int(first.Weekday()))
 	}
@@ -119,7 +120,7 @@ func (v *fields) resolveTime() (sinceMidnight time.Duration, whole bool, err err
 		sinceMidnight = time.Duration(max(v.values[milliOfDay]*1e6, v.values[nanoOfDay]))
 		return sinceMidnight, true, v.agreeWith(time.Unix(0, int64(sinceMidnight)).UTC(), hourOfDay, clockHourOfDay)
 	}
-	hour := v.values[hourOfDay]
+	hour := int64(v.or(hourOfDay, v.or(hourOfHalfDay, 0))) // hh with no AM or PM is AM, as in NiFi 1.x.
 	sinceMidnight = time.Duration((hour*3600+v.values[minute]*60+v.values[second])*1e9 + v.values[nano])
 	switch {
 	case sinceMidnight > 24*time.Hour:

@@ -63,6 +63,7 @@ func TestDateParse(t *testing.T) {
 		{"yyyy-MM-dd HH:mm VV", "2024-10-27 02:30 Europe/Paris", "2024-10-27T00:30:00Z", "date time zone", false},
 		{"yyyy-MM-dd HH z", "2024-07-04 00 PDT", "2024-07-04T07:00:00Z", "date time zone", false},
 		{"yyyy-MM-dd HH z", "2024-07-04 00 GMT+01:00", "2024-07-03T23:00:00Z", "date time zone", false},
+		{"YYYY-MM-dd hh:mm", "2024-01-02 09:30", "2024-01-02T14:30:00Z", "", false},
 		{"yyyy-DDD", "2024-060", "2024-02-29T05:00:00Z", "date", false},
 		{"YYYY-ww-e", "2025-01-2", "2024-12-30T05:00:00Z", "date", false},
 		{"MMM ppd yyyy", "Jan  2 2024", "2024-01-02T05:00:00Z", "date", false},
@@ -109,13 +110,13 @@ func TestDateParseFaultsAreNamed(t *testing.T) {
 
 func TestLoadZone(t *testing.T) {
 	for id, want := range map[string]string{
-		"+2": "+02:00", "-0530": "-05:30", "+00:00": "Z", "UTC+1": "UTC+01:00", "GMT-0": "GMT", "Asia/Tokyo": "Asia/Tokyo",
+		"+2": "+02:00", "-0530": "-05:30", "+00:00": "Z", "UTC+1": "UTC+01:00", "GMT-0": "GMT", "IST": "Asia/Kolkata",
 	} {
 		if got := mustZone(t, id).String(); got != want {
 			t.Errorf("%s is %s, want %s", id, got, want)
 		}
 	}
-	for _, id := range []string{"", "Local", "PST", "+19", "+1:00", "+01:60", "Mars/Olympus", "./UTC", "Asia//Tokyo"} {
+	for _, id := range []string{"", "Local", "PDT", "+19", "+1:00", "+01:60", "Mars/Olympus", "./UTC", "Asia//Tokyo"} {
 		if _, err := LoadZone(id); err == nil {
 			t.Errorf("%q loaded", id)
 		}

@@ -14,11 +14,26 @@ const maxOffset = 18 * 3600
 // regions caches zones by id. It holds only ids that exist, so it stays small.
 var regions sync.Map
 
-// LoadZone is Java's ZoneId.of. An id is a region (Europe/Paris), Z, an offset
-// (+2, -0530, +05:30), or UTC, GMT or UT with an optional offset.
+// shortZoneIDs are the ids of java.util.TimeZone, which NiFi 1.x flows use. EST,
+// MST and HST are in the zone database.
+var shortZoneIDs = map[string]string{
+	"ACT": "Australia/Darwin", "AET": "Australia/Sydney", "AGT": "America/Argentina/Buenos_Aires", "ART": "Africa/Cairo",
+	"AST": "America/Anchorage", "BET": "America/Sao_Paulo", "BST": "Asia/Dhaka", "CAT": "Africa/Harare",
+	"CNT": "America/St_Johns", "CST": "America/Chicago", "CTT": "Asia/Shanghai", "EAT": "Africa/Addis_Ababa",
+	"ECT": "Europe/Paris", "IET": "America/Indiana/Indianapolis", "IST": "Asia/Kolkata", "JST": "Asia/Tokyo", //nolint:misspell // A zone id.
+	"MIT": "Pacific/Apia", "NET": "Asia/Yerevan", "NST": "Pacific/Auckland", "PLT": "Asia/Karachi",
+	"PNT": "America/Phoenix", "PRT": "America/Puerto_Rico", "PST": "America/Los_Angeles", "SST": "Pacific/Guadalcanal",
+	"VST": "Asia/Ho_Chi_Minh",
+}
+
+// LoadZone is Java's ZoneId.of. An id is a region (Europe/Paris), a short id (PST),
+// Z, an offset (+2, -0530, +05:30), or UTC, GMT or UT with an optional offset.
 func LoadZone(id string) (*time.Location, error) {
 	if id == "UTC" {
 		return time.UTC, nil
+	}
+	if region, ok := shortZoneIDs[id]; ok {
+		id = region
 	}
 	if zone, ok := regions.Load(id); ok {
 		if zone, ok := zone.(*time.Location); ok {
