@@ -79,7 +79,11 @@ type Unit struct {
 }
 
 // Service is a controller service.
-type Service struct{ Unit }
+type Service struct {
+	Unit
+	// Provided stands in for Component and Config: a test's own value, which the engine neither opens nor closes.
+	Provided any
+}
 
 // Role is what a step is.
 type Role uint8

@@ -141,3 +141,13 @@ func (tx *Tx) EmptyBins() []HeldEntry {
 	tx.bins = bins{}
 	return all
 }
+
+// Holding tells whether any bin held anything when the transaction began.
+func (tx *Tx) Holding() bool { return len(tx.bins.kept) > 0 }
+
+// UndoBins takes back the transaction's holds. What it released stays released, for the engine to settle.
+func (tx *Tx) UndoBins() {
+	for _, c := range tx.bins.changes {
+		c.added = nil
+	}
+}

@@ -146,6 +146,9 @@ func (f *File) Outcome() (fate Fate, relationship string, err error) {
 	return f.fate, f.relationship, f.err
 }
 
+// Changed tells whether f was edited in any way.
+func (f *File) Changed() bool { return f.changed }
+
 // ContentChanged tells whether f's content was replaced.
 func (f *File) ContentChanged() bool { return f.newContent }
 

@@ -1,0 +1,37 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/weirflow/weir/internal/plan"
+)
+
+// streak is an unbroken run of failures.
+type streak struct {
+	since time.Time
+	pause time.Duration
+}
+
+func (s *streak) active() bool { return !s.since.IsZero() }
+
+// extend adds a failure, and returns how long to pause before the next try.
+func (s *streak) extend(retry plan.Retry) time.Duration {
+	first := cmp.Or(retry.Backoff, plan.DefaultBackoff)
+	if !s.active() {
+		s.since = time.Now()
+	}
+	s.pause = min(max(2*s.pause, first), cmp.Or(retry.MaxBackoff, max(first, plan.DefaultMaxBackoff)))
+	return s.pause
+}
+
+// sleep tells whether d passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/weirflow/weir/internal/flowfile"
+	"github.com/weirflow/weir/internal/txn"
+)
+
+// commit ends a job: it applies the outcome, and decides when the step runs next.
+func (r *runner) commit(o *outcome, started time.Time) {
+	f, j := r.flow, o.job
+	took := time.Since(started)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	r.busy = false
+	r.clearSuspects(o)
+	if r.apply(o) != nil {
+		return
+	}
+	if !j.poll {
+		r.step.stats.Busy += took
+	}
+	r.countAttempts(o)
+
+	produced := slices.ContainsFunc(o.changes, func(c txn.Changes) bool { return len(c.Roots) > 0 })
+	// Until a source has data or knows that there is none, an empty poll does not show that its server is back.
+	if len(o.done)+len(o.held) > 0 || o.fault == nil && (!j.poll || produced || r.host.lag.Load() >= 0) {
+		r.recovered()
+	}
+	switch {
+	case txn.IsHalt(o.fault):
+		r.halt(o.fault)
+	case o.fault != nil && r.untilStop.Err() != nil:
+	case o.fault != nil:
+		r.notBefore, r.flush, r.flushed = time.Now().Add(r.stumble(o.fault)), j.flushing, false
+		if _, limited := errors.AsType[*attempt](o.fault); limited {
+			r.trouble.since = time.Now() // it ends by itself, so it is no reason to give up
+		}
+		if r.holding > 0 {
+			r.wakeAt = r.notBefore
+		}
+	default:
+		r.pace(j, produced, took)
+	}
+}
+
+// apply is the commit in memory. Under one lock, inputs leave, outputs enter their queues, and state changes.
+func (r *runner) apply(o *outcome) error {
+	f, s := r.flow, r.step
+	if f.failure != nil {
+		return f.failure
+	}
+	defer f.afterCommit()
+	for _, c := range o.changes {
+		f.contents = append(f.contents, c.Contents...)
+	}
+	if o.broken != nil {
+		r.abandon(o)
+		return o.broken
+	}
+
+	for _, e := range o.released {
+		f.queues.Unhold(e)
+	}
+	for _, e := range o.held {
+		f.queues.Hold(e)
+	}
+	for _, e := range o.stays {
+		f.queues.Return(e)
+	}
+	for _, e := range o.done {
+		f.queues.Done(e)
+	}
+	r.holding += len(o.held) - len(o.released)
+	for _, out := range o.outputs {
+		f.push(out.link, out.files)
+	}
+	for i, c := range o.changes {
+		o.txs[i].CommitBins()
+		for _, change := range c.State {
+			f.saved.setState(s.id, change)
+		}
+		for _, data := range c.Notes {
+			f.saved.addNote(s.id, data, f.lastCut+1)
+		}
+		if !c.Wake.IsZero() && (r.wakeAt.IsZero() || c.Wake.Before(r.wakeAt)) {
+			r.wakeAt = c.Wake
+		}
+	}
+	for name, delta := range o.counts {
+		f.saved.count(s.id, name, delta)
+	}
+	f.record(&o.trace)
+	s.stats.add(o.stats)
+	s.admitted()
+	if o.firstFailure != nil {
+		r.complain("failed", o.firstFailure, "count", o.stats.Failed)
+	}
+	f.addErrors(o.errors)
+	return nil
+}
+
+// abandon ends the run, since the component believes in a transaction that cannot commit.
+func (r *runner) abandon(o *outcome) {
+	for _, e := range o.job.entries {
+		r.flow.queues.Return(e)
+	}
+	if txn.IsHalt(o.broken) {
+		r.halt(o.broken)
+	} else {
+		r.halt(&storeFault{o.broken})
+	}
+}
+
+func (f *flow) push(l *link, files []*flowfile.FlowFile) {
+	l.queue.Push(files)
+	f.watchExpiry(l)
+	if consumer := l.to.runner; consumer != nil {
+		consumer.wake()
+	}
+}
+
+// afterCommit follows every change of the queues.
+func (f *flow) afterCommit() {
+	f.queues.Evict(f.options.Memory)
+	if f.hasUnsaved() {
+		f.wakeCheckpoints()
+	}
+	f.reconsider()
+}
+
+// countAttempts keeps count for the step's retry setting. A restart gives a FlowFile all its attempts again.
+func (r *runner) countAttempts(o *outcome) {
+	if len(r.attempts) > 0 {
+		for _, e := range o.done {
+			delete(r.attempts, e.ID)
+		}
+	}
+	for _, id := range o.attempted {
+		if r.attempts == nil {
+			r.attempts = map[uint64]int{}
+		}
+		r.attempts[id]++
+	}
+}

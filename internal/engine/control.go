@@ -1,0 +1,92 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/weirflow/weir/internal/lang/suggest"
+)
+
+// ErrUnknownStep is wrapped by the error for an id that the flow does not have.
+var ErrUnknownStep = errors.New("the flow has no step")
+
+func (f *flow) checkStep(id string) error {
+	if f.knows(id) {
+		return nil
+	}
+	var ids []string
+	for _, s := range f.saved.outline.Steps {
+		ids = append(ids, s.ID)
+	}
+	if nearest, ok := suggest.Nearest(id, ids); ok {
+		return fmt.Errorf("%w %q; did you mean %q?", ErrUnknownStep, id, nearest)
+	}
+	return fmt.Errorf("%w %q", ErrUnknownStep, id)
+}
+
+func (f *flow) pauseReason(s *step) string { return cmp.Or(f.saved.paused[s.id], f.saved.paused[""]) }
+
+// Pause keeps a step, or the whole flow if id is empty, from taking new work. It stays open, so a consumer keeps its
+// place in its group. The pause lasts across restarts.
+func (e *Engine) Pause(ctx context.Context, id string) error {
+	return e.current.Load().setPaused(ctx, id, "on request")
+}
+
+// Resume undoes Pause, or a pause at an error limit. Resuming the flow leaves paused steps as they are.
+func (e *Engine) Resume(ctx context.Context, id string) error {
+	return e.current.Load().setPaused(ctx, id, "")
+}
+
+func (f *flow) setPaused(ctx context.Context, id, reason string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := f.checkStep(id); id != "" && err != nil {
+		return err
+	}
+	f.saved.setPaused(id, reason)
+	for _, s := range f.ordered {
+		if s.runner != nil {
+			s.runner.wake()
+		}
+	}
+	f.reconsider()
+	return f.awaitDurable(ctx, false)
+}
+
+// Stop lets a step finish its batch and closes it, while the rest runs on.
+func (e *Engine) Stop(id string) error { return e.setStopped(id, true) }
+
+// Start undoes Stop.
+func (e *Engine) Start(id string) error { return e.setStopped(id, false) }
+
+func (e *Engine) setStopped(id string, stopped bool) error {
+	return e.withStep(id, stopped, func(f *flow, s *step) error {
+		if s == nil {
+			return errNoPlan
+		}
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		s.stopped = stopped
+		return nil
+	})
+}
+
+// withStep calls change between edits, with the step stopped if asked. The step is nil if no plan was applied.
+func (e *Engine) withStep(id string, stop bool, change func(*flow, *step) error) error {
+	e.edit.Lock()
+	defer e.edit.Unlock()
+	f := e.current.Load()
+	f.mu.Lock()
+	s, err := f.steps[id], f.checkStep(id)
+	f.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	var stopped []*step
+	if stop && s != nil {
+		stopped = append(stopped, s)
+	}
+	return e.redactor.Load().Error(f.whileStopped(stopped, func() error { return change(f, s) }))
+}

@@ -1,0 +1,151 @@
+// Package engine runs a flow: it schedules steps, commits their transactions in memory, and makes them durable in
+// checkpoints. It knows no component. docs/architecture.md gives the design and its reasons.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weirflow/weir/internal/plan"
+	"github.com/weirflow/weir/internal/redact"
+	"github.com/weirflow/weir/internal/store"
+)
+
+// The defaults of zero Options.
+const (
+	DefaultMemory      = 64 << 20
+	DefaultDiskReserve = 256 << 20
+	DefaultStopGrace   = 10 * time.Second
+)
+
+// Options is what an Engine needs from its process.
+type Options struct {
+	// OpenStore opens the flow's store. It is called again after the store fails.
+	OpenStore func() (store.Store, error)
+	Log       *slog.Logger
+	// Memory is the budget for all queued FlowFiles. Beyond it they are kept only on disk.
+	Memory int64
+	// DiskReserve is the free space below which sources pause.
+	DiskReserve int64
+	// StopGrace is how long a stopping step may take to finish its batch, and then to act on its notes.
+	StopGrace time.Duration
+}
+
+// Engine is one flow and its store. All its methods are safe for concurrent use. Those that look at or change queues
+// and state work whether or not it has a plan and whether or not it runs.
+type Engine struct {
+	options  Options
+	redactor atomic.Pointer[redact.Redactor]
+	current  atomic.Pointer[flow]
+
+	edit    sync.Mutex // held to change the plan, to start or stop steps, and to replace current
+	secrets []string
+}
+
+// Open opens the store and recovers its last checkpoint. Nothing runs yet.
+func Open(o Options) (*Engine, error) {
+	o.Memory = cmp.Or(o.Memory, DefaultMemory)
+	o.DiskReserve = cmp.Or(o.DiskReserve, DefaultDiskReserve)
+	o.StopGrace = cmp.Or(o.StopGrace, DefaultStopGrace)
+	e := &Engine{}
+	o.Log = redact.Logger(cmp.Or(o.Log, slog.New(slog.DiscardHandler)), e.redactor.Load)
+	e.options = o
+	f, err := openFlow(o, e.redactor.Load)
+	if err != nil {
+		return nil, err
+	}
+	e.current.Store(f)
+	return e, nil
+}
+
+// Close saves a last checkpoint and closes the store. Run must have returned.
+func (e *Engine) Close() error {
+	e.edit.Lock()
+	defer e.edit.Unlock()
+	return e.current.Load().close()
+}
+
+// Sync returns once all that has committed so far is on disk.
+func (e *Engine) Sync(ctx context.Context) error { return e.current.Load().sync(ctx) }
+
+// RunOptions says when a run ends by itself.
+type RunOptions struct {
+	// UntilIdle ends the run once every source has reached its end, bins are flushed and the queues are empty.
+	UntilIdle bool
+	// GiveUp ends the run once one fault has lasted this long. Zero waits for ever.
+	GiveUp time.Duration
+	// NoRecovery ends the run when the store fails, instead of going back to the last checkpoint.
+	NoRecovery bool
+}
+
+// Run runs the applied plan until ctx ends or the options say so, stops it cleanly, and returns nil. An error says why
+// it could not go on; nothing is lost, and another Run resumes.
+func (e *Engine) Run(ctx context.Context, o RunOptions) error {
+	var trouble streak
+	for recovering := false; ; recovering = true {
+		started := time.Now()
+		err := e.runOnce(ctx, o, recovering)
+		if _, ok := errors.AsType[*storeFault](err); !ok || o.NoRecovery {
+			return e.redactor.Load().Error(err)
+		}
+		if time.Since(started) > 2*plan.DefaultMaxBackoff {
+			trouble = streak{}
+		}
+		for ; err != nil; err = e.reopen() {
+			pause := trouble.extend(plan.Retry{})
+			if o.GiveUp > 0 && time.Since(trouble.since) > o.GiveUp {
+				return fmt.Errorf("gave up after %s: %w", o.GiveUp, err)
+			}
+			e.options.Log.Error("cannot use the data folder; going back to the last checkpoint", "cause", err, "in", pause)
+			if !sleep(ctx, pause) {
+				return err
+			}
+		}
+	}
+}
+
+func (e *Engine) runOnce(ctx context.Context, o RunOptions, recovering bool) error {
+	e.edit.Lock()
+	f := e.current.Load()
+	err := f.start(ctx, o, recovering)
+	e.edit.Unlock()
+	if errors.Is(err, errRunning) || errors.Is(err, errNoPlan) {
+		return err
+	}
+	if err == nil {
+		err = f.awaitEnd(ctx)
+	}
+	e.edit.Lock()
+	defer e.edit.Unlock()
+	return cmp.Or(err, f.stop())
+}
+
+// reopen forgets all that is not in the last checkpoint.
+func (e *Engine) reopen() error {
+	e.edit.Lock()
+	defer e.edit.Unlock()
+	old := e.current.Load()
+	_ = old.close() // it has failed already
+	f, err := openFlow(e.options, e.redactor.Load)
+	if err != nil {
+		return err
+	}
+	// A plan that discarded queues may not have reached the disk, so it discards them again.
+	if err := f.apply(context.Background(), old.plan, true); err != nil {
+		return errors.Join(err, f.close())
+	}
+	f.inherit(old)
+	e.current.Store(f)
+	return nil
+}
+
+// storeFault is a failure of the data folder, after which the flow goes back to its last checkpoint.
+type storeFault struct{ error }
+
+func (e *storeFault) Unwrap() error { return e.error }

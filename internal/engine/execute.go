@@ -1,0 +1,241 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/txn"
+)
+
+// share is one worker's part of a batch.
+type share struct {
+	tx    *txn.Tx
+	files []*txn.File
+	// fault is why some of files, which are left undecided, stay in their queue.
+	fault     error
+	attempted []uint64
+}
+
+// keep undoes an input that is to be tried again.
+func (s *share) keep(f *txn.File, fault error) {
+	f.Undo()
+	s.fault = worse(s.fault, fault)
+	if _, limited := errors.AsType[*attempt](fault); limited {
+		s.attempted = append(s.attempted, f.Entry())
+	}
+}
+
+func (r *runner) execute(j *job) {
+	started := time.Now()
+	defer r.resetLanes()
+	if j.poll {
+		r.poll(j, started)
+		return
+	}
+	if err := r.beforeSuspects(j); err != nil {
+		r.commit(r.newOutcome(j).stay(j.entries, err), started)
+		return
+	}
+
+	files, shares := r.divide(j)
+	var workers sync.WaitGroup
+	for i := range shares[1:] {
+		workers.Go(func() { r.work(j, &shares[i+1]) })
+	}
+	r.work(j, &shares[0])
+	workers.Wait()
+
+	o := r.newOutcome(j)
+	for i := range shares {
+		s := &shares[i]
+		if o.fault != nil && r.key == nil {
+			s.undo() // it would overtake what stays
+		}
+		o.fault, o.attempted = worse(o.fault, s.fault), append(o.attempted, s.attempted...)
+		o.addReleased(s.tx)
+	}
+	for _, f := range files {
+		o.addInput(f)
+	}
+	for _, s := range shares {
+		o.addChanges(s.tx)
+	}
+	r.commit(o, started)
+}
+
+func worse(a, b error) error {
+	if txn.IsHalt(b) {
+		return b
+	}
+	return cmp.Or(a, b)
+}
+
+func (r *runner) resetLanes() {
+	for _, lane := range r.lanes {
+		lane.Reset()
+	}
+}
+
+// divide gives each worker its FlowFiles: by key, or else a stretch of the batch. files lists them all, in order.
+func (r *runner) divide(j *job) (files []*txn.File, shares []share) {
+	files, shares = make([]*txn.File, len(j.entries)), make([]share, len(r.lanes))
+	for i, lane := range r.lanes {
+		lane.Begin(j.flushing)
+		shares[i] = share{tx: lane, files: make([]*txn.File, 0, len(files)/len(shares)+1)}
+	}
+	for i, e := range j.entries {
+		s, refusal := &shares[i*len(shares)/len(files)], j.suspicion.verdict(e.ID)
+		if r.key != nil && len(shares) > 1 {
+			key, err := r.key.Eval(e.File)
+			if err != nil {
+				refusal = fmt.Errorf("evaluate the step's key: %w", err)
+			}
+			hash := fnv.New32a()
+			hash.Write([]byte(key))
+			s = &shares[int(hash.Sum32()>>1)%len(shares)]
+		}
+		if files[i] = s.tx.Input(e.File, e.ID); refusal != nil {
+			files[i].Fail(&refused{refusal})
+		} else {
+			s.files = append(s.files, files[i])
+		}
+	}
+	return files, shares
+}
+
+// refused is the engine's own verdict on an input. It goes to the error queue, as a failure route might loop.
+type refused struct{ error }
+
+func (s *share) undo() {
+	for _, f := range s.files {
+		f.Undo()
+	}
+	for _, f := range s.tx.Changes().Released {
+		f.Undo()
+	}
+	s.tx.Undo(txn.Mark{})
+	s.tx.UndoBins()
+}
+
+func (r *runner) work(j *job, s *share) {
+	switch {
+	case r.Hooks.Batch == nil || r.spec.Component.Kind == decl.Source:
+		r.transform(j, s)
+	case len(s.files) > 0 || s.tx.Holding():
+		r.batchCall(j, s)
+	}
+}
+
+// transform stops at the first FlowFile that must be tried again, so that none overtakes it.
+func (r *runner) transform(j *job, s *share) {
+	for _, f := range s.files {
+		mark := s.tx.Mark()
+		relationship, err := r.transformOne(f)
+		if fate, _, _ := f.Outcome(); err == nil && fate == txn.Held {
+			err = errors.New("a Transform cannot hold a FlowFile")
+		}
+		if err != nil {
+			f.Undo()
+			s.tx.Undo(mark)
+			f.Route(relationship)
+			f.Fail(err)
+		} else if relationship != "" {
+			f.Route(relationship)
+		}
+		if fault := r.judge(j, f); fault != nil {
+			s.keep(f, fault)
+			s.tx.Undo(mark)
+			return
+		}
+	}
+}
+
+func (r *runner) transformOne(f *txn.File) (relationship string, err error) {
+	if r.Hooks.Transform == nil { // a source's own failure, retried
+		for _, rel := range r.Relationships {
+			if rel.Role != decl.Failure && !rel.Inactive {
+				return rel.Name, nil
+			}
+		}
+		return "", errors.New("the step has no relationship for a retried FlowFile")
+	}
+	defer recoverAs(&err)
+	return r.Hooks.Transform(r.untilAbort, f)
+}
+
+// batchCall runs Send or Process.
+func (r *runner) batchCall(j *job, s *share) {
+	err := guard(func() error { return r.Hooks.Batch(r.untilAbort, s.tx, s.files) })
+	isSink := r.spec.Component.Kind == decl.Sink
+	inputs := slices.Concat(s.tx.Changes().Released, s.files)
+	if err != nil && !isSink {
+		s.undo()
+	}
+	if err != nil && len(inputs) == 0 {
+		s.fault = err
+	}
+	for _, f := range inputs {
+		if fate, _, _ := f.Outcome(); fate == txn.Undecided && err != nil {
+			f.Undo()
+			f.Fail(err)
+		} else if fate == txn.Undecided && isSink {
+			f.Route(success)
+		}
+		if fault := r.judge(j, f); fault != nil {
+			s.keep(f, fault)
+		}
+	}
+	if s.fault != nil && !isSink {
+		s.undo() // a merge's output may be made of what stays
+	}
+}
+
+func (r *runner) poll(j *job, started time.Time) {
+	tx := r.lanes[0]
+	tx.Begin(false)
+	o := r.newOutcome(j)
+	if o.fault = guard(func() error { return r.Hooks.Poll(r.untilStop, tx) }); o.fault != nil {
+		tx.Undo(txn.Mark{})
+	}
+	o.addChanges(tx)
+	r.commit(o, started)
+}
+
+// update runs a transaction that the component began itself.
+func (r *runner) update(ctx context.Context, change func(*txn.Tx) error) error {
+	if err := r.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer r.endTurn()
+	f := r.flow
+	f.mu.Lock()
+	j, closed := &job{routes: r.step.routes, fullDetail: r.step.group.fullProvenance()}, r.closed
+	f.mu.Unlock()
+	if closed {
+		return errNotOpen
+	}
+
+	tx := r.lanes[0]
+	defer tx.Reset()
+	tx.Begin(false)
+	err := guard(func() error { return change(tx) })
+	if err == nil && len(tx.Changes().Released) > 0 {
+		err = errors.New("only Send and Process can release a bin")
+	}
+	if err != nil {
+		tx.Undo(txn.Mark{})
+		tx.UndoBins()
+	}
+	o := r.newOutcome(j)
+	o.addChanges(tx)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return cmp.Or(err, r.apply(o))
+}

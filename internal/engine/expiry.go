@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/weirflow/weir/internal/engine/queue"
+	"github.com/weirflow/weir/internal/provenance"
+)
+
+// counterExpired counts, for each step, the FlowFiles that expired before it.
+const counterExpired = "expired"
+
+// expiry is the timer that sweeps a link whose consumer is not taking from it.
+type expiry struct{ timer *time.Timer }
+
+func (x *expiry) stop() {
+	if x.timer != nil {
+		x.timer.Stop()
+		x.timer = nil
+	}
+}
+
+// expire drops the taken entries that are older than their link allows, and returns the rest.
+func (f *flow) expire(s *step, entries []queue.Entry, now time.Time) []queue.Entry {
+	if !slices.ContainsFunc(s.inputs, func(l *link) bool { return l.spec.Expire > 0 }) {
+		return entries
+	}
+	trace := tracer{Batch: provenance.Batch{Step: s.id, Time: now}}
+	kept := slices.DeleteFunc(entries, func(e queue.Entry) bool {
+		age := f.links[f.queues.QueueOf(e.ID).ID()].spec.Expire
+		if age <= 0 || now.Sub(time.UnixMilli(e.File.Entered)) < age {
+			return false
+		}
+		f.queues.Done(e)
+		trace.add(provenance.Expire, "", "", e.File.ID)
+		return true
+	})
+	if expired := len(entries) - len(kept); expired > 0 {
+		f.saved.count(s.id, counterExpired, int64(expired))
+		f.record(&trace)
+		s.admitted()
+		f.afterCommit()
+	}
+	return kept
+}
+
+func (f *flow) watchExpiry(l *link) {
+	if count, _ := l.queue.Pressure(); l.spec.Expire <= 0 || l.expiry.timer != nil || count == 0 || f.run == nil {
+		return
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(min(max(l.spec.Expire/4, 100*time.Millisecond), 30*time.Second), func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		for l.expiry.timer == timer && f.sweep(l) {
+		}
+		if l.expiry.timer == timer {
+			l.expiry.timer = nil
+			f.watchExpiry(l)
+		}
+	})
+	l.expiry.timer = timer
+}
+
+// sweep expires FlowFiles at the head of a queue, and tells whether more may follow.
+func (f *flow) sweep(l *link) bool {
+	now := time.Now()
+	w := queue.Want{Count: maxBatch, Bytes: sinkBytes, Now: now.UnixMilli()}
+	l.queue.Take(&w)
+	if len(w.Entries) == 0 {
+		return w.Load != 0 && f.load(l.queue, w.Load) == nil
+	}
+	kept := f.expire(l.to, w.Entries, now)
+	for _, e := range kept {
+		f.queues.Return(e)
+	}
+	return len(kept) < len(w.Entries)
+}

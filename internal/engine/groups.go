@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/weirflow/weir/internal/plan"
+)
+
+// group is a process group. It matters at run time only for its ports' gates and its provenance.
+type group struct {
+	plan.Group
+	parent *group
+
+	entrances []*step
+	inner     []*link
+	// admitting is the input port through which a batch is coming in.
+	admitting *step
+}
+
+func (f *flow) wireGroups() {
+	groups := map[string]*group{"": {}}
+	for _, g := range f.plan.Groups {
+		groups[g.ID] = &group{Group: g}
+	}
+	for id, g := range groups {
+		if id != "" {
+			g.parent = groups[g.Parent]
+		}
+	}
+	for _, s := range f.ordered {
+		if s.group = groups[s.spec.Group]; s.spec.Role == plan.InputPort {
+			s.group.entrances = append(s.group.entrances, s)
+		}
+	}
+	for _, l := range f.links {
+		for g := l.to.group; g != nil; g = g.parent {
+			if l.from == nil || g.contains(l.from) && !g.hasPort(l.from, plan.OutputPort) && !g.hasPort(l.to, plan.InputPort) {
+				g.inner = append(g.inner, l)
+			}
+		}
+		// FlowFiles gather here until the group is done, so a limit would keep it from ever being done.
+		l.unlimited = l.unlimited || l.to.spec.Role == plan.OutputPort && l.to.group.ReleaseTogether
+	}
+}
+
+func (g *group) contains(s *step) bool {
+	for inner := s.group; inner != nil; inner = inner.parent {
+		if inner == g {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *group) hasPort(s *step, role plan.Role) bool { return s.group == g && s.spec.Role == role }
+
+func (g *group) fullProvenance() bool {
+	return g != nil && (g.FullProvenance || g.parent.fullProvenance())
+}
+
+// gated tells whether s is a port that its group opens and closes.
+func (s *step) gated() bool {
+	return s.spec.Role == plan.InputPort && s.group.Intake != plan.IntakeAny ||
+		s.spec.Role == plan.OutputPort && s.group.ReleaseTogether
+}
+
+// gate returns how many FlowFiles a gated port may pass now.
+func (s *step) gate() int64 {
+	g := s.group
+	if s.spec.Role == plan.InputPort && g.admitting == s {
+		return unbounded
+	}
+	entering := g.admitting != nil || slices.ContainsFunc(g.entrances, func(port *step) bool {
+		return port.runner != nil && port.runner.busy
+	})
+	occupied := slices.ContainsFunc(g.inner, func(l *link) bool {
+		count, _ := l.queue.Size()
+		return count > 0 && (s.spec.Role == plan.InputPort || !g.hasPort(l.to, plan.OutputPort))
+	})
+	switch {
+	case entering || occupied:
+		return 0
+	case s.spec.Role == plan.InputPort && g.Intake == plan.IntakeOne:
+		return 1
+	default:
+		return unbounded
+	}
+}
+
+// admitted keeps a batch's port open for as long as more waits before it.
+func (s *step) admitted() {
+	if s.spec.Role == plan.InputPort && s.group.Intake == plan.IntakeBatch {
+		s.group.admitting = nil
+		if s.waiting() > 0 {
+			s.group.admitting = s
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+	"sync/atomic"
+
+	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/txn"
+)
+
+// host is the engine as one component sees it.
+type host struct {
+	flow   *flow
+	id     string
+	log    *slog.Logger
+	runner *runner // nil for a service, and for a processor that is not open
+	lag    atomic.Int64
+	hasLag atomic.Bool
+}
+
+var errNotOpen = errors.New("only an open processor has transactions of its own")
+
+func (h *host) ID() string                     { return h.id }
+func (h *host) Store() (string, uint64)        { return h.flow.shared.Store.String(), h.flow.boot }
+func (h *host) Log() *slog.Logger              { return h.log }
+func (h *host) Sync(ctx context.Context) error { return h.flow.sync(ctx) }
+
+func (h *host) SetLag(n int64) {
+	h.lag.Store(n)
+	h.hasLag.Store(true)
+}
+
+func (h *host) UntilIdle() bool {
+	h.flow.mu.Lock()
+	defer h.flow.mu.Unlock()
+	return h.flow.run != nil && h.flow.run.UntilIdle
+}
+
+func (h *host) State(key string) []byte {
+	h.flow.mu.Lock()
+	defer h.flow.mu.Unlock()
+	return h.flow.saved.step(h.id).state[key]
+}
+
+func (h *host) StateUnder(prefix string) map[string][]byte {
+	h.flow.mu.Lock()
+	defer h.flow.mu.Unlock()
+	values := map[string][]byte{}
+	for key, value := range h.flow.saved.step(h.id).state {
+		if strings.HasPrefix(key, prefix) {
+			values[key] = value
+		}
+	}
+	return values
+}
+
+func (h *host) Update(ctx context.Context, change func(*txn.Tx) error) error {
+	if h.runner == nil {
+		return errNotOpen
+	}
+	return h.runner.update(ctx, change)
+}
+
+// Drain waits for each queue downstream in turn, up to where it ended when its turn came. So it ends even while other
+// sources keep those queues busy. A cycle has no turns, and must be empty.
+func (h *host) Drain(ctx context.Context) error {
+	if h.runner == nil {
+		return errNotOpen
+	}
+	f := h.flow
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	reached := map[*step]bool{h.runner.step: true}
+	for _, s := range f.ordered {
+		if !reached[s] {
+			continue
+		}
+		if c := s.cycle; c != nil {
+			for _, l := range c.links {
+				reached[l.to] = true
+			}
+			if err := f.await(ctx, c.empty); err != nil {
+				return err
+			}
+		}
+		for _, l := range s.outputs {
+			reached[l.to] = true
+			end := l.queue.End()
+			if err := f.await(ctx, func() bool { return l.queue.Oldest() >= end }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *cycle) empty() bool {
+	for _, l := range c.links {
+		if count, _ := l.queue.Size(); count > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// panicError is a component's panic. It fails what the component was working on, not the process.
+type panicError struct {
+	value any
+	stack []byte
+}
+
+func (e *panicError) Error() string { return fmt.Sprintf("the component panicked: %v", e.value) }
+
+func recoverAs(err *error) {
+	if value := recover(); value != nil {
+		*err = &panicError{value: value, stack: debug.Stack()}
+	}
+}
+
+func guard(call func() error) (err error) {
+	defer recoverAs(&err)
+	return call()
+}
+
+func (f *flow) closeComponent(hooks decl.Hooks, log *slog.Logger) {
+	if hooks.Close == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), f.options.StopGrace)
+	defer cancel()
+	if err := guard(func() error { return hooks.Close(ctx) }); err != nil {
+		log.Warn("did not close cleanly", "cause", err)
+	}
+}

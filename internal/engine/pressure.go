@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/plan"
+)
+
+// Back pressure is checked when a step takes input, never when it commits.
+//
+// Backlog stays in one place. A queue before a flowing step is short, and what is in it counts against the limit of
+// the deep queue that it will reach. So when that one is full the short ones run dry, and a checkpoint finds nothing in
+// them to write again.
+
+const unbounded = math.MaxInt32
+
+// memo keeps a step's deepRoom until the queues next change.
+type memo struct {
+	version uint64
+	value   int64
+}
+
+// flowing tells whether s passes its input straight on.
+func (f *flow) flowing(s *step) bool {
+	r := s.runner
+	return r != nil && s.kind() == decl.Transform && !r.stopping && !r.trouble.active() && !r.scheduled() &&
+		s.cycle == nil && !s.gated() && f.pauseReason(s) == ""
+}
+
+func (l *link) limit() int64     { return cmp.Or(l.spec.Limit, plan.DefaultLimit) }
+func (l *link) sizeLimit() int64 { return cmp.Or(l.spec.Size, plan.DefaultSize) }
+
+// ownRoom is how many more FlowFiles the link's configured limits allow.
+func (l *link) ownRoom() int64 {
+	count, bytes := l.queue.Pressure()
+	if bytes >= l.sizeLimit() {
+		return 0
+	}
+	return l.limit() - count
+}
+
+// short tells whether the link should hold only about two batches. A prioritizer needs a backlog to choose from.
+func (f *flow) short(l *link) bool { return !l.queue.Prioritized() && f.flowing(l.to) }
+
+// deepRoom is how many more FlowFiles s may send before a configured limit downstream is reached.
+func (f *flow) deepRoom(s *step) int64 {
+	if s.room.version == f.run.version {
+		return s.room.value
+	}
+	room := int64(unbounded)
+	for _, l := range s.outputs {
+		if l.unlimited {
+			continue
+		}
+		room = min(room, l.ownRoom())
+		if f.short(l) {
+			count, _ := l.queue.Pressure()
+			room = min(room, f.deepRoom(l.to)-count)
+		}
+	}
+	s.room = memo{f.run.version, room}
+	return room
+}
+
+// allowance is how many FlowFiles s may take now. For a source it is only more than zero or not.
+func (f *flow) allowance(s *step) int64 {
+	if s.kind() != decl.Sink && f.unsavedWeight() > f.options.Memory {
+		return 0
+	}
+	room := f.deepRoom(s)
+	for _, l := range s.outputs {
+		if count, bytes := l.queue.Pressure(); !l.unlimited && f.short(l) {
+			if next := l.to.runner; count >= 2*int64(next.batch) || bytes >= 2*next.batchBytes {
+				return 0
+			}
+		}
+	}
+	if s.gated() {
+		room = min(room, s.gate())
+	}
+	return room
+}
+
+// admits tells whether a step in a cycle may take from l. Only the cycle's entry is limited: limits inside it could
+// leave every step waiting for the next.
+func (s *step) admits(l *link) bool {
+	if s.cycle == nil || l.inCycle {
+		return true
+	}
+	for _, inner := range s.cycle.links {
+		if inner.ownRoom() <= 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// waiting counts the FlowFiles before s that are not in its bins.
+func (s *step) waiting() (total int64) {
+	for _, l := range s.inputs {
+		count, _ := l.queue.Pressure()
+		total += count
+	}
+	return total
+}
+
+// reconsider wakes the steps that were held back and no longer are. Call it whenever queues or conditions change.
+func (f *flow) reconsider() {
+	f.changed.Broadcast()
+	if f.run == nil {
+		return
+	}
+	f.run.version++
+	for r := range f.run.heldBack {
+		if f.allowance(r.step) > 0 && (r.step.kind() != decl.Source || !f.lowDisk.active()) {
+			r.wake()
+		}
+	}
+}

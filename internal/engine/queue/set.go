@@ -1,0 +1,194 @@
+// Package queue holds a flow's queued FlowFiles, in memory or by reference to the store. It does no I/O and has no
+// lock: the engine guards a whole Set with one.
+//
+// A queue is a list of blocks, and a block becomes one segment of the store. An entry stays live in its block from
+// Push until Done, whether it waits, is in an open transaction or is in a bin. So a cut of the live entries is always
+// a consistent one.
+package queue
+
+import (
+	"slices"
+	"time"
+
+	"github.com/weirflow/weir/internal/flowfile"
+	"github.com/weirflow/weir/internal/store"
+)
+
+// Entry is a FlowFile at its place in a queue. Ids rise along a queue, and are never used again.
+type Entry struct {
+	ID   uint64
+	File *flowfile.FlowFile
+}
+
+type stage uint8
+
+const (
+	unsaved stage = iota
+	saving
+	saved
+)
+
+type block struct {
+	id         store.SegmentID
+	queue      *Queue
+	prev, next *block
+
+	files  []*flowfile.FlowFile // by slot; nil while it is only on disk
+	slots  int
+	done   store.Bitmap
+	live   int
+	bytes  int64 // content of the live slots
+	weight int64 // memory of files
+
+	stage    stage
+	closed   bool // it takes no more entries
+	dirty    bool // the next cut must look at it
+	resident bool // listed in Set.resident
+	skipped  bool // listed in Set.skipped
+	onDisk   bool // a slot's content is a content file
+	loaded   time.Time
+}
+
+func (b *block) entryID(slot int) uint64 { return uint64(b.id)*store.MaxSlots + uint64(slot) }
+
+// Set is all the queues of one flow.
+type Set struct {
+	queues   map[string]*Queue
+	blocks   map[store.SegmentID]*block
+	recent   *block // spares a map lookup for neighbouring entries
+	next     store.SegmentID
+	dirty    []*block
+	resident []*block // saved blocks that are in memory too, in the order they came there
+	skipped  []*block // unsaved blocks that a cut did not keep
+
+	memory, unsaved int64
+}
+
+// Restore returns the queues of a snapshot, without reading a FlowFile. New blocks count from next.
+func Restore(segments []store.SavedSegment, next store.SegmentID) *Set {
+	s := &Set{queues: map[string]*Queue{}, blocks: map[store.SegmentID]*block{}, next: next}
+	for _, segment := range segments {
+		q := s.Queue(segment.Queue)
+		b := &block{
+			id: segment.ID, slots: segment.Slots, done: slices.Clone(segment.Done), bytes: segment.Bytes,
+			live: segment.Slots - segment.Done.Count(), stage: saved, closed: true,
+		}
+		q.link(b)
+		q.count, q.bytes = q.count+int64(b.live), q.bytes+b.bytes
+	}
+	return s
+}
+
+// Queue returns the queue with the given id, which is empty if it is new.
+func (s *Set) Queue(id string) *Queue {
+	q := s.queues[id]
+	if q == nil {
+		q = &Queue{id: id, set: s}
+		s.queues[id] = q
+	}
+	return q
+}
+
+// Queues returns every queue by id. The map must not be changed.
+func (s *Set) Queues() map[string]*Queue { return s.queues }
+
+// Discard removes a queue with all that it holds. None of its entries may be taken.
+func (s *Set) Discard(q *Queue) {
+	for q.head != nil {
+		s.Abandon(q.head.id)
+	}
+	delete(s.queues, q.id)
+}
+
+// Abandon marks all of a segment as done, and returns how many entries that was. None of them may be taken.
+func (s *Set) Abandon(id store.SegmentID) int {
+	b := s.blocks[id]
+	if b == nil {
+		return 0
+	}
+	lost := b.live
+	for slot := range b.slots {
+		b.done.Add(slot)
+	}
+	b.queue.count, b.queue.bytes = b.queue.count-int64(lost), b.queue.bytes-b.bytes
+	b.live, b.bytes, b.closed = 0, 0, true
+	s.touch(b)
+	b.queue.unlink(b)
+	return lost
+}
+
+// NextSegment returns the id that the next block will get.
+func (s *Set) NextSegment() store.SegmentID { return s.next }
+
+// Memory returns the weight of the FlowFiles in memory, and of those among them that are not on disk yet.
+func (s *Set) Memory() (all, unsaved int64) { return s.memory, s.unsaved }
+
+// Live tells whether an entry is still in its queue.
+func (s *Set) Live(id uint64) bool {
+	b, slot := s.find(id)
+	return b != nil && slot < b.slots && !b.done.Has(slot)
+}
+
+func (s *Set) find(id uint64) (*block, int) {
+	segment := store.SegmentID(id / store.MaxSlots)
+	if s.recent == nil || s.recent.id != segment {
+		s.recent = s.blocks[segment]
+	}
+	return s.recent, int(id % store.MaxSlots)
+}
+
+// Done removes a live entry from its queue.
+func (s *Set) Done(e Entry) {
+	b, slot := s.find(e.ID)
+	size := e.File.Content.Size()
+	b.done.Add(slot)
+	b.live, b.bytes = b.live-1, b.bytes-size
+	b.queue.count, b.queue.bytes = b.queue.count-1, b.queue.bytes-size
+	if b.files != nil {
+		s.weigh(b, -b.files[slot].Weight())
+		b.files[slot] = nil
+	}
+	s.touch(b)
+	if b.live == 0 && b.closed {
+		b.queue.unlink(b)
+	}
+}
+
+// Return puts a taken entry back in its place.
+func (s *Set) Return(e Entry) {
+	b, _ := s.find(e.ID)
+	b.queue.ready.push(e, b.queue.compare)
+}
+
+// Hold stops a taken entry from counting towards back pressure.
+func (s *Set) Hold(e Entry) { s.hold(e, 1) }
+
+// Unhold undoes Hold.
+func (s *Set) Unhold(e Entry) { s.hold(e, -1) }
+
+func (s *Set) hold(e Entry, sign int64) {
+	b, _ := s.find(e.ID)
+	b.queue.held += sign
+	b.queue.heldBytes += sign * e.File.Content.Size()
+}
+
+func (s *Set) weigh(b *block, delta int64) {
+	b.weight += delta
+	s.memory += delta
+	if b.stage != saved {
+		s.unsaved += delta
+	}
+}
+
+func (s *Set) touch(b *block) {
+	if !b.dirty {
+		b.dirty = true
+		s.dirty = append(s.dirty, b)
+	}
+}
+
+// QueueOf returns the queue of a live entry.
+func (s *Set) QueueOf(id uint64) *Queue {
+	b, _ := s.find(id)
+	return b.queue
+}

@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/weirflow/weir/internal/decl"
+)
+
+// ErrStuck is wrapped by the error of a run that should end when idle, and can no longer move.
+var ErrStuck = errors.New("cannot finish")
+
+var (
+	errRunning = errors.New("the flow is running already")
+	errNoPlan  = errors.New("no flow has been loaded")
+)
+
+// run is the state of one Run.
+type run struct {
+	RunOptions
+	ctx     context.Context // ends when the store fails
+	abort   context.CancelFunc
+	started time.Time
+	halted  error
+
+	version  uint64               // rises when queues change, to outdate each memo
+	active   int                  // runners that work, or wait for something that is sure to come
+	heldBack map[*runner]struct{} // those that wait for room
+	caution  caution
+}
+
+func (f *flow) start(ctx context.Context, o RunOptions, recovering bool) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.run != nil {
+		return errRunning
+	} else if f.plan == nil {
+		return errNoPlan
+	}
+	f.run = &run{RunOptions: o, started: time.Now(), version: 1, heldBack: map[*runner]struct{}{}}
+	f.run.ctx, f.run.abort = context.WithCancel(context.WithoutCancel(ctx))
+	for _, s := range f.ordered {
+		s.room = memo{}
+	}
+	if err := f.countStart(recovering); err != nil {
+		return err
+	}
+	f.startSteps()
+	return nil
+}
+
+// startSteps starts every step that should run and does not.
+func (f *flow) startSteps() {
+	if f.run == nil {
+		return
+	}
+	for _, s := range f.ordered {
+		if s.runner == nil && !s.stopped && !s.spec.Disabled {
+			f.startRunner(s)
+		} else if s.runner != nil {
+			s.runner.wake()
+		}
+	}
+	for _, l := range f.links {
+		f.watchExpiry(l)
+	}
+	f.reconsider()
+}
+
+// stopSteps stops steps side by side, and returns when all have closed.
+func (f *flow) stopSteps(steps []*step) {
+	var stopping sync.WaitGroup
+	f.mu.Lock()
+	for _, s := range steps {
+		if r := s.runner; r != nil {
+			r.beginStop()
+			stopping.Go(r.finishStop)
+		}
+	}
+	f.mu.Unlock()
+	stopping.Wait()
+}
+
+func (f *flow) stop() error {
+	f.stopSteps(f.ordered)
+	f.services.closeAll()
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.run.abort()
+	f.countCleanStop()
+	halted := f.run.halted
+	f.run = nil
+	for _, l := range f.links {
+		l.expiry.stop()
+	}
+	return cmp.Or(f.awaitDurable(context.Background(), true), halted)
+}
+
+// halt ends the run with err, once its steps have stopped cleanly.
+func (f *flow) halt(err error) {
+	if f.run != nil && f.run.halted == nil {
+		f.run.halted = err
+		f.changed.Broadcast()
+	}
+}
+
+// awaitEnd returns when the run should stop, with the reason if that is not a wanted one.
+func (f *flow) awaitEnd(ctx context.Context) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	_ = f.await(ctx, func() bool { return f.run.halted != nil || f.run.UntilIdle && f.idle() })
+	return cmp.Or(f.unusable(), f.run.halted)
+}
+
+// idle tells whether a run that ends when idle is over. It flushes bins when nothing else is left to do, and halts a
+// flow that can no longer move.
+func (f *flow) idle() bool {
+	if f.run.active > 0 || f.editing || f.lowDisk.active() && !f.sourcesEnded() {
+		return false
+	}
+	var holder, stuck *step
+	for _, s := range f.ordered {
+		if r := s.runner; r != nil && r.holding > 0 && f.pauseReason(s) == "" {
+			if !r.wakeAt.IsZero() && !f.sourcesEnded() {
+				return false // its bins will age, and that may make room
+			}
+			if !r.flushed {
+				holder = cmp.Or(holder, s)
+			}
+		}
+		ended := s.kind() != decl.Source || s.runner == nil || s.runner.ended
+		if s.queued() > 0 && (stuck == nil || stuck.runner != nil && f.pauseReason(stuck) == "") || !ended && stuck == nil {
+			stuck = s
+		}
+	}
+	switch {
+	case holder != nil && f.sourcesEnded() && !slices.ContainsFunc(f.ordered, f.strands):
+		holder.runner.flush = true
+		holder.runner.wake()
+		return false
+	case stuck != nil:
+		condition, detail := f.condition(stuck)
+		f.halt(fmt.Errorf("%w: %s is %s%s, with %d FlowFiles before it",
+			ErrStuck, stuck.name(), condition, brackets(detail), stuck.queued()))
+	}
+	return true
+}
+
+func brackets(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + text + ")"
+}
+
+// strands tells whether FlowFiles wait before a step that will not take them.
+func (f *flow) strands(s *step) bool {
+	return s.queued() > 0 && (s.runner == nil || f.pauseReason(s) != "")
+}
+
+func (f *flow) sourcesEnded() bool {
+	return !slices.ContainsFunc(f.ordered, func(s *step) bool {
+		return s.kind() == decl.Source && s.runner != nil && !s.runner.ended
+	})
+}
+
+// queued counts all FlowFiles before s.
+func (s *step) queued() (total int64) {
+	for _, l := range s.inputs {
+		count, _ := l.queue.Size()
+		total += count
+	}
+	return total
+}

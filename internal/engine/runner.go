@@ -1,0 +1,293 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/engine/queue"
+	"github.com/weirflow/weir/internal/plan"
+	"github.com/weirflow/weir/internal/txn"
+)
+
+// runner is a step from its start to its stop: one value of its component, and the goroutine that calls it.
+type runner struct {
+	flow *flow
+	step *step
+	spec *plan.Step
+	host *host
+	env  *txn.Env
+
+	untilStop, untilAbort context.Context // the second ends only when the grace does, or the store fails
+	stop, abort           context.CancelFunc
+	signal                chan struct{}
+	turn                  chan struct{} // held for each transaction, so that they are serial
+	looped                chan struct{}
+	courier               courier
+
+	// Whoever has the turn uses these.
+	prepared
+	lanes    []*txn.Tx // one for each worker
+	attempts map[uint64]int
+	sample   sampler
+
+	// The flow's mutex guards the rest.
+	opened, busy, stopping, closed bool
+	parked                         bool // it does not count as active
+	awaitsCheckpoint               bool
+	batch                          int
+	batchBytes                     int64
+	nextInput                      int
+	notBefore                      time.Time // for back-off
+	nextRun                        time.Time // for its schedule
+	wakeAt                         time.Time // for its bins
+	holding                        int
+	flush, flushed                 bool
+	ended                          bool // a source has nothing more
+	trouble                        streak
+	complaints                     complaints
+}
+
+func (f *flow) startRunner(s *step) {
+	r := &runner{
+		flow: f, step: s, spec: s.spec, batch: firstBatch, batchBytes: transformBytes,
+		signal: make(chan struct{}, 1), turn: make(chan struct{}, 1), looped: make(chan struct{}),
+	}
+	r.host = &host{flow: f, id: s.id, log: f.log.With("step", s.name()), runner: r}
+	r.env = txn.NewEnv(r.host)
+	r.untilAbort, r.abort = context.WithCancel(f.run.ctx)
+	r.untilStop, r.stop = context.WithCancel(r.untilAbort)
+	s.runner = r
+	f.run.active++
+	go r.loop()
+}
+
+func (r *runner) loop() {
+	defer close(r.looped)
+	if !r.open() {
+		return
+	}
+	for r.takeTurn(r.untilStop) == nil {
+		j, alarm := r.nextJob()
+		if j != nil {
+			r.execute(j)
+		}
+		r.endTurn()
+		if j == nil {
+			r.rest(alarm)
+		}
+	}
+}
+
+func (r *runner) takeTurn(ctx context.Context) error {
+	if ctx.Err() == nil {
+		select {
+		case r.turn <- struct{}{}:
+			return nil
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err()
+}
+
+func (r *runner) endTurn() { <-r.turn }
+
+// rest waits for a wake, or for alarm if that is set.
+func (r *runner) rest(alarm time.Time) {
+	var ring <-chan time.Time
+	if !alarm.IsZero() {
+		ring = time.After(time.Until(alarm))
+	}
+	select {
+	case <-r.signal:
+	case <-ring:
+	case <-r.untilStop.Done():
+	}
+}
+
+// wake makes the runner look for work.
+func (r *runner) wake() {
+	r.unpark()
+	notify(r.signal)
+}
+
+func (r *runner) unpark() {
+	delete(r.flow.run.heldBack, r)
+	if r.parked {
+		r.parked = false
+		r.flow.run.active++
+	}
+}
+
+// park says that only another step's work, or a person, can give the runner more to do.
+func (r *runner) park() {
+	if !r.parked {
+		r.parked = true
+		if r.flow.run.active--; r.flow.run.active == 0 {
+			r.flow.changed.Broadcast()
+		}
+	}
+}
+
+// open builds and opens the component, and tells whether that worked before the step was stopped.
+func (r *runner) open() bool {
+	f := r.flow
+	built, err := f.services.prepare(r.spec)
+	if err == nil {
+		r.configure(built)
+		err = r.openComponent()
+	}
+	for txn.IsTransient(err) {
+		f.mu.Lock()
+		pause := r.stumble(err)
+		f.mu.Unlock()
+		if !sleep(r.untilStop, pause) {
+			return false
+		}
+		err = r.openComponent()
+	}
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err != nil {
+		if r.untilStop.Err() == nil {
+			r.halt(err)
+		}
+		return false
+	}
+	r.opened = true
+	r.recovered()
+	r.startCourier()
+	return true
+}
+
+func (r *runner) openComponent() error {
+	ctx, cancel := context.WithCancel(r.untilStop)
+	defer cancel()
+	err := r.flow.services.open(ctx, r.needs)
+	if err == nil && r.Hooks.Open != nil {
+		err = guard(func() error { return r.Hooks.Open(ctx, r.env) })
+	}
+	return err
+}
+
+func (r *runner) configure(built prepared) {
+	r.flow.mu.Lock()
+	defer r.flow.mu.Unlock()
+	r.prepared = built
+	workers, kind := 1, r.step.kind()
+	if !r.Traits.OneWorker && (kind == decl.Transform || kind == decl.Sink && r.key != nil) {
+		workers = max(r.spec.Workers, 1)
+	}
+	for range workers {
+		r.lanes = append(r.lanes, txn.New(&r.flow.shared, r.env))
+	}
+	if kind == decl.Sink || kind == decl.Processor {
+		r.batch = cmp.Or(r.Traits.Batch, maxBatch) * workers
+		r.batchBytes = cmp.Or(r.Traits.BatchBytes, sinkBytes) * int64(workers)
+	} else {
+		r.batch = min(max(firstBatch, workers), cmp.Or(r.Traits.Batch, maxBatch)*workers)
+		r.batchBytes = cmp.Or(r.Traits.BatchBytes, transformBytes) * int64(workers)
+	}
+	if r.nextCron != nil && !r.flow.run.UntilIdle {
+		r.nextRun = r.afterCron(time.Now())
+	}
+}
+
+func (r *runner) beginStop() {
+	r.stopping = true
+	r.stop()
+	r.flow.reconsider()
+}
+
+// finishStop lets the open batch end, acknowledges what is then durable, and closes the component.
+func (r *runner) finishStop() {
+	f := r.flow
+	grace := time.AfterFunc(f.options.StopGrace, r.abort)
+	<-r.looped
+	grace.Stop()
+
+	if r.opened {
+		r.stopCourier()
+		f.closeComponent(r.Hooks, r.host.log)
+	}
+	r.abort()
+
+	r.turn <- struct{}{}
+	defer r.endTurn()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, lane := range r.lanes {
+		for _, held := range lane.EmptyBins() {
+			e := queue.Entry{ID: held.Entry, File: held.File}
+			f.queues.Unhold(e)
+			f.queues.Return(e)
+		}
+	}
+	r.park()
+	delete(f.run.heldBack, r)
+	r.closed, r.step.runner = true, nil
+	f.reconsider()
+}
+
+// stumble records a fault that is tried again, and returns the pause before that.
+func (r *runner) stumble(err error) time.Duration {
+	pause := r.trouble.extend(r.spec.Retry)
+	r.report(&r.trouble, err, pause)
+	r.flow.reconsider()
+	return pause
+}
+
+// report logs a fault that lasts, and gives up if the run should.
+func (r *runner) report(trouble *streak, err error, pause time.Duration) {
+	if r.stopping && errors.Is(err, context.Canceled) {
+		return
+	}
+	r.complain("will try again", err, "in", pause)
+	if limit := r.flow.run.GiveUp; limit > 0 && time.Since(trouble.since) >= limit {
+		r.halt(fmt.Errorf("gave up after %s: %w", limit, err))
+	}
+}
+
+func (r *runner) recovered() {
+	if r.trouble.active() {
+		r.host.log.Info("works again", "after", time.Since(r.trouble.since).Round(time.Millisecond))
+		r.trouble = streak{}
+		r.flow.reconsider()
+	}
+}
+
+// halt ends the run. The step takes nothing more meanwhile.
+func (r *runner) halt(err error) {
+	r.step.stats.note(r.flow.redactor().Text(err.Error()))
+	r.flow.halt(fmt.Errorf("%s: %w", r.step.name(), err))
+	r.stop()
+}
+
+// complaints keeps a flood of errors from flooding the log.
+type complaints struct {
+	last    time.Time
+	skipped int
+}
+
+const complaintPeriod = 5 * time.Second
+
+func (r *runner) complain(message string, err error, more ...any) {
+	r.step.stats.note(r.flow.redactor().Text(err.Error()))
+	if time.Since(r.complaints.last) < complaintPeriod {
+		r.complaints.skipped++
+		return
+	}
+	more = append([]any{"cause", err}, more...)
+	if r.complaints.skipped > 0 {
+		more = append(more, "unlogged", r.complaints.skipped)
+	}
+	if p, ok := errors.AsType[*panicError](err); ok {
+		more = append(more, "stack", string(p.stack))
+	}
+	r.host.log.Warn(message, more...)
+	r.complaints = complaints{last: time.Now()}
+}

@@ -1,0 +1,212 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/engine/queue"
+)
+
+const (
+	firstBatch     = 16
+	maxBatch       = 1024
+	transformBytes = 1 << 20
+	sinkBytes      = 4 << 20
+
+	// batchTime is about how long a Transform's batch should take: a slow one must still commit often.
+	batchTime = 50 * time.Millisecond
+	// minRest keeps a source that neither waits nor declares a period from spinning.
+	minRest = 10 * time.Millisecond
+)
+
+// job is one call's worth of work: a poll, or a batch.
+type job struct {
+	poll       bool
+	entries    []queue.Entry
+	flushing   bool
+	routes     routes
+	fullDetail bool
+	suspicion  suspicion
+}
+
+func (r *runner) scheduled() bool {
+	every := r.spec.Schedule.Every
+	return r.spec.Schedule.Cron != "" || every != nil && *every > 0
+}
+
+// nextJob takes work, or says when to look again if no wake comes first.
+func (r *runner) nextJob() (j *job, alarm time.Time) {
+	f, s := r.flow, r.step
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for f.failure == nil && r.untilStop.Err() == nil {
+		r.unpark()
+		now := time.Now()
+		isSource := s.kind() == decl.Source
+		due := !r.wakeAt.IsZero() && !now.Before(r.wakeAt) || r.flush
+		switch {
+		case f.pauseReason(s) != "", s.waiting() == 0 && !due && (!isSource || r.ended):
+			r.park()
+			return nil, future(r.wakeAt, now)
+		case now.Before(r.notBefore):
+			return nil, r.notBefore
+		case !isSource && now.Before(r.nextRun):
+			return nil, r.nextRun
+		}
+		allowance := f.allowance(s)
+		if allowance <= 0 || isSource && f.lowDisk.active() {
+			r.holdBack()
+			return nil, time.Time{}
+		}
+
+		want := r.want(allowance, now)
+		blocked, refused := r.gather(want)
+		switch {
+		case len(want.Entries) > 0 || due && want.Load == 0:
+			if entries := f.expire(s, want.Entries, now); len(entries) > 0 || due {
+				return r.begin(&job{entries: entries, flushing: r.flush}), time.Time{}
+			}
+		case want.Load != 0:
+			_ = f.load(blocked.queue, want.Load) // a failure ends the loop
+		case want.Checkpoint:
+			r.awaitsCheckpoint = true
+			f.hurry(true)
+			return nil, time.Time{}
+		case isSource && !r.ended && now.Before(r.nextRun):
+			return nil, r.nextRun
+		case isSource && !r.ended:
+			return r.begin(&job{poll: true}), time.Time{}
+		default:
+			return nil, r.await(want, refused, now)
+		}
+	}
+	return nil, time.Time{}
+}
+
+func future(t, now time.Time) time.Time {
+	if t.After(now) {
+		return t
+	}
+	return time.Time{}
+}
+
+func (r *runner) holdBack() {
+	if r.flow.unsavedWeight() <= r.flow.options.Memory { // else a checkpoint is sure to free it
+		r.park()
+	}
+	r.flow.run.heldBack[r] = struct{}{}
+}
+
+// await is for a step whose input is all penalized, or outside a full cycle.
+func (r *runner) await(want *queue.Want, refused bool, now time.Time) time.Time {
+	alarm := future(r.wakeAt, now)
+	if want.Due == 0 {
+		r.park()
+	} else if due := time.UnixMilli(want.Due); alarm.IsZero() || due.Before(alarm) {
+		alarm = due
+	}
+	if refused {
+		r.flow.run.heldBack[r] = struct{}{}
+	}
+	return alarm
+}
+
+func (r *runner) want(allowance int64, now time.Time) *queue.Want {
+	w := &queue.Want{Count: int(min(int64(r.batch), allowance)), Bytes: r.batchBytes, Now: now.UnixMilli()}
+	if r.scheduled() && r.step.kind() == decl.Transform {
+		w.Count = min(w.Count, len(r.lanes)) // as in NiFi, where a schedule is how a step is slowed down
+	}
+	w.Durable = r.Traits.DurableInput || r.cautious()
+	w.Count = min(w.Count, r.suspectBatch())
+	w.Entries = make([]queue.Entry, 0, min(int64(w.Count), r.step.waiting()))
+	return w
+}
+
+// gather fills a batch from the inputs, starting with a different one each time so that none starves.
+func (r *runner) gather(w *queue.Want) (blocked *link, refused bool) {
+	inputs := r.step.inputs
+	r.nextInput++
+	for i := range inputs {
+		l := inputs[(r.nextInput+i)%len(inputs)]
+		if !r.step.admits(l) {
+			refused = true
+			continue
+		}
+		if l.queue.Take(w); w.Load != 0 {
+			return l, refused
+		}
+		if w.Full() {
+			break
+		}
+	}
+	return nil, refused
+}
+
+func (r *runner) begin(j *job) *job {
+	j.routes, j.fullDetail = r.step.routes, r.step.group.fullProvenance()
+	r.busy, r.flushed, r.flush, r.wakeAt = true, j.flushing, false, time.Time{}
+	r.suspect(j)
+	return j
+}
+
+// pace sets when the step runs next, and how much it then takes.
+func (r *runner) pace(j *job, produced bool, took time.Duration) {
+	now, run := time.Now(), r.flow.run
+	if j.poll && run.UntilIdle {
+		r.ended = r.Traits.Endless || !produced && r.host.lag.Load() == 0
+	}
+	switch every := r.spec.Schedule.Every; {
+	case !j.poll && r.step.kind() == decl.Source:
+	case r.nextCron != nil && !run.UntilIdle:
+		r.nextRun = r.afterCron(now)
+	case every != nil && (!j.poll || !run.UntilIdle):
+		r.nextRun = now.Add(*every)
+		if j.poll && !produced {
+			r.nextRun = now.Add(max(*every, minRest-took))
+		}
+	case j.poll && (r.Traits.Endless || !produced):
+		r.nextRun = now.Add(max(r.Traits.Period, minRest-took))
+	}
+
+	if r.step.kind() == decl.Transform {
+		if took > 2*batchTime {
+			r.batch = max(int(int64(len(j.entries))*int64(batchTime)/int64(took)), len(r.lanes))
+		} else if took < batchTime/2 && len(j.entries) >= r.batch {
+			r.batch = min(2*r.batch, cmp.Or(r.Traits.Batch, maxBatch)*len(r.lanes))
+		}
+	}
+}
+
+func (r *runner) afterCron(now time.Time) time.Time {
+	if next, ok := r.nextCron(now); ok {
+		return next
+	}
+	return now.AddDate(200, 0, 0) // it never fires again
+}
+
+// afterCheckpoint wakes all that waited for one.
+func (f *flow) afterCheckpoint() {
+	for _, s := range f.ordered {
+		r := s.runner
+		if r == nil {
+			continue
+		}
+		if r.awaitsCheckpoint {
+			r.awaitsCheckpoint = false
+			r.wake()
+		}
+		if kept := f.saved.steps[s.id]; kept != nil && slices.ContainsFunc(kept.notes, f.durable) {
+			notify(r.courier.signal)
+		}
+	}
+	if f.run != nil {
+		for r := range f.run.heldBack {
+			if !r.parked {
+				r.wake()
+			}
+		}
+	}
+	f.reconsider()
+}

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/weirflow/weir/internal/txn"
+)
+
+// StateValue is one key of a step's state.
+type StateValue struct {
+	Step    string          `json:"step"`
+	Name    string          `json:"name"`
+	Key     string          `json:"key"`
+	Version int             `json:"version"`
+	Value   json.RawMessage `json:"value"`
+}
+
+// State returns all saved state, sorted.
+func (e *Engine) State() []StateValue {
+	f := e.current.Load()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var all []StateValue
+	for _, id := range slices.Sorted(maps.Keys(f.saved.steps)) {
+		state := f.saved.steps[id].state
+		for _, stored := range slices.Sorted(maps.Keys(state)) {
+			v := StateValue{Step: id}
+			v.Name, v.Key, _ = strings.Cut(stored, "/")
+			v.Version, v.Value = txn.DecodeState(state[stored])
+			all = append(all, v)
+		}
+	}
+	return all
+}
+
+// ClearState removes a step's state. If the step runs, it is stopped for that.
+func (e *Engine) ClearState(ctx context.Context, id string) error {
+	return e.withStep(id, true, func(f *flow, _ *step) error {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.saved.clearState(id)
+		return f.awaitDurable(ctx, false)
+	})
+}
+
+// Seek says what moving a source to a position would read again or skip, and moves it if commit is set.
+// It needs a plan. If the step runs, it is stopped for the move.
+func (e *Engine) Seek(ctx context.Context, id, position string, commit bool) (consequence string, err error) {
+	err = e.withStep(id, commit, func(f *flow, s *step) error {
+		if s == nil {
+			return errNoPlan
+		}
+		built, err := f.services.prepare(s.spec)
+		if err != nil {
+			return err
+		}
+		if built.Hooks.Seek == nil {
+			return fmt.Errorf("%s has no position to move", s.name())
+		}
+		if err := f.services.open(ctx, built.needs); err != nil {
+			return err
+		}
+		tx := txn.New(&f.shared, txn.NewEnv(&host{flow: f, id: id, log: f.log.With("step", s.name())}))
+		defer tx.Reset()
+		err = guard(func() (err error) {
+			consequence, err = built.Hooks.Seek(ctx, tx, position)
+			return cmp.Or(err, tx.Changes().Broken)
+		})
+		if err != nil || !commit {
+			return err
+		}
+
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		for _, change := range tx.Changes().State {
+			f.saved.setState(id, change)
+		}
+		return f.awaitDurable(ctx, false)
+	})
+	return consequence, err
+}

@@ -1,0 +1,226 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/plan"
+)
+
+// Status is the flow at one moment. Rates come from the difference between two.
+type Status struct {
+	Name     string    `json:"name"`
+	Revision string    `json:"revision"`
+	Time     time.Time `json:"time"`
+	Running  bool      `json:"running"`
+	Started  time.Time `json:"started,omitzero"`
+	Paused   string    `json:"paused,omitempty"` // the reason
+	// Trouble is what keeps the whole flow from working, such as a full disk.
+	Trouble string `json:"trouble,omitempty"`
+	// Bottleneck is the id of the step that holds the others back.
+	Bottleneck string `json:"bottleneck,omitempty"`
+
+	Steps  []StepStatus  `json:"steps"`  // from source to sink
+	Queues []QueueStatus `json:"queues"` // in the order of their consumers
+	Errors int64         `json:"errors"` // in the error queue
+
+	Memory      int64  `json:"memory"` // of queued FlowFiles
+	DiskUsed    int64  `json:"diskUsed"`
+	DiskFree    int64  `json:"diskFree"`
+	Checkpoints uint64 `json:"checkpoints"` // since the store was opened
+}
+
+// Condition is what a step is doing.
+type Condition string
+
+// The conditions.
+const (
+	Stopped  Condition = "stopped"
+	Disabled Condition = "disabled"
+	Paused   Condition = "paused"
+	Starting Condition = "starting"
+	Failing  Condition = "failing" // it is trying again after a fault
+	Blocked  Condition = "blocked" // by back pressure or a full disk
+	Running  Condition = "running"
+	Idle     Condition = "idle"
+	Finished Condition = "finished" // a source, in a run that ends when idle
+)
+
+// StepStatus is one step at one moment.
+type StepStatus struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	Type      string    `json:"type"`
+	Source    bool      `json:"source,omitempty"`
+	Condition Condition `json:"condition"`
+	Detail    string    `json:"detail,omitempty"` // why it is in that condition
+	Lag       *int64    `json:"lag,omitempty"`    // nil unless the source knows it
+	Queued    int64     `json:"queued"`
+	Totals
+	// Counters last across restarts. "records" is the records that the step read or wrote, if it counts them.
+	Counters map[string]int64 `json:"counters,omitempty"`
+}
+
+// Totals is what a step has done since the engine was opened.
+type Totals struct {
+	In            int64         `json:"in"`
+	Out           int64         `json:"out"`
+	BytesIn       int64         `json:"bytesIn"`
+	BytesOut      int64         `json:"bytesOut"`
+	Failed        int64         `json:"failed"`
+	Busy          time.Duration `json:"busyNanos"`
+	LastError     string        `json:"lastError,omitempty"`
+	LastErrorTime time.Time     `json:"lastErrorTime,omitzero"`
+}
+
+func (t *Totals) add(more Totals) {
+	t.In, t.Out, t.Failed = t.In+more.In, t.Out+more.Out, t.Failed+more.Failed
+	t.BytesIn, t.BytesOut = t.BytesIn+more.BytesIn, t.BytesOut+more.BytesOut
+}
+
+func (t *Totals) note(message string) { t.LastError, t.LastErrorTime = message, time.Now() }
+
+// QueueStatus is one queue at one moment. From is "errors" for entries that were retried from the error queue.
+type QueueStatus struct {
+	From         string `json:"from"`
+	Relationship string `json:"relationship"`
+	To           string `json:"to"`
+	Count        int64  `json:"count"`
+	Bytes        int64  `json:"bytes"`
+	Limit        int64  `json:"limit,omitempty"` // zero without a plan
+	Size         int64  `json:"size,omitempty"`
+	Full         bool   `json:"full,omitempty"`
+}
+
+// Name describes the queue for people.
+func (q QueueStatus) Name() string {
+	name := q.From
+	if q.Relationship != plan.PassOn {
+		name += " (" + q.Relationship + ")"
+	}
+	if q.To != "" {
+		name += " → " + q.To
+	}
+	return name
+}
+
+// Status returns the flow as it stands.
+func (e *Engine) Status() Status {
+	f := e.current.Load()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	status := Status{
+		Name: f.saved.outline.Name, Revision: f.saved.outline.Revision, Time: time.Now(), Running: f.run != nil,
+		Paused: f.saved.paused[""], Queues: f.queueStatuses(),
+		DiskUsed: f.diskUsed, DiskFree: f.diskFree, Checkpoints: f.lastDurable,
+	}
+	status.Errors, _ = f.errors.Size()
+	status.Memory, _ = f.queues.Memory()
+	if f.run != nil {
+		status.Started, status.Bottleneck = f.run.started, f.bottleneck()
+	}
+	if f.failure != nil {
+		status.Trouble = f.failure.Error()
+	} else if f.lowDisk.active() {
+		status.Trouble = f.lowDiskReason()
+	}
+	queued := map[string]int64{}
+	for _, q := range status.Queues {
+		queued[q.To] += q.Count
+	}
+	for _, o := range f.saved.outline.Steps {
+		s := f.stepStatus(o)
+		s.Queued = queued[o.ID]
+		status.Steps = append(status.Steps, s)
+	}
+	return status
+}
+
+func (f *flow) stepStatus(o outlineStep) StepStatus {
+	status := StepStatus{ID: o.ID, Name: o.Name, Type: o.Type, Source: o.Source, Condition: Stopped}
+	if kept := f.saved.steps[o.ID]; kept != nil {
+		status.Counters = maps.Clone(kept.counters)
+	}
+	s := f.steps[o.ID]
+	if s == nil {
+		if status.Detail = f.saved.paused[o.ID]; status.Detail != "" {
+			status.Condition = Paused
+		}
+		return status
+	}
+	status.Totals = s.stats
+	status.Condition, status.Detail = f.condition(s)
+	if r := s.runner; r != nil && r.host.hasLag.Load() {
+		if lag := r.host.lag.Load(); lag >= 0 {
+			status.Lag = &lag
+		}
+	}
+	return status
+}
+
+func (f *flow) condition(s *step) (Condition, string) {
+	r := s.runner
+	switch {
+	case s.spec.Disabled:
+		return Disabled, ""
+	case f.pauseReason(s) != "":
+		return Paused, f.pauseReason(s)
+	case r == nil:
+		return Stopped, ""
+	case r.trouble.active():
+		return Failing, s.stats.LastError
+	case !r.opened:
+		return Starting, ""
+	case r.ended:
+		return Finished, ""
+	case s.kind() == decl.Source && f.lowDisk.active():
+		return Blocked, f.lowDiskReason()
+	}
+	if _, held := f.run.heldBack[r]; held {
+		if s.gated() && s.gate() == 0 {
+			return Blocked, "its group is not done"
+		}
+		return Blocked, "back pressure"
+	}
+	if r.parked {
+		return Idle, ""
+	}
+	return Running, ""
+}
+
+// bottleneck returns the last step that is failing, or whose input is full.
+func (f *flow) bottleneck() string {
+	for _, s := range slices.Backward(f.ordered) {
+		failing := s.runner != nil && s.runner.trouble.active()
+		if failing || slices.ContainsFunc(s.inputs, func(l *link) bool { return l.from != nil && l.ownRoom() <= 0 }) {
+			return s.id
+		}
+	}
+	return ""
+}
+
+func (f *flow) queueStatuses() []QueueStatus {
+	place := map[string]int{}
+	for i, s := range f.saved.outline.Steps {
+		place[s.ID] = i
+	}
+	var all []QueueStatus
+	for id, q := range f.queues.Queues() {
+		c, l := parseQueueID(id), f.links[id]
+		status := QueueStatus{From: c.From, Relationship: c.Relationship, To: c.To}
+		status.Count, status.Bytes = q.Size()
+		if l != nil && l.from != nil {
+			status.Limit, status.Size, status.Full = l.limit(), l.sizeLimit(), l.ownRoom() <= 0
+		} else if q == f.errors || status.Count == 0 {
+			continue
+		}
+		all = append(all, status)
+	}
+	slices.SortFunc(all, func(a, b QueueStatus) int {
+		return cmp.Or(cmp.Compare(place[a.To], place[b.To]), cmp.Compare(a.Name(), b.Name()))
+	})
+	return all
+}

@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/weirflow/weir/internal/plan"
+)
+
+// A FlowFile that kills the process would do so at every start, since going back to the checkpoint forgets that it was
+// tried. So after repeated crashes each step saves what it is about to run. What was running at the next crash runs in
+// small batches, then singly, and at last goes to the error queue.
+const (
+	crashesForCaution = 3
+	// healthyAfter is how long a run must last for the crashes before it to be forgotten.
+	healthyAfter = time.Minute
+
+	suspectBatch      = 32
+	crashesToRunAlone = 2
+	crashesToFail     = 5
+)
+
+type caution struct {
+	active bool
+	timer  *time.Timer
+	alone  bool // a suspect is running alone; others wait, so that a crash has one cause
+}
+
+// suspicion is the crashes that each entry of a job was running in.
+type suspicion struct {
+	saved   bool
+	alone   bool
+	crashes map[uint64]int
+}
+
+func (s suspicion) verdict(entry uint64) error {
+	if n := s.crashes[entry]; n >= crashesToFail {
+		return fmt.Errorf("Weir crashed %d times while this step was working on this FlowFile", n)
+	}
+	return nil
+}
+
+// countStart counts this run as a crash until it proves otherwise.
+func (f *flow) countStart(recovering bool) error {
+	run := f.run
+	before := f.saved.crashes
+	if recovering {
+		before = max(before-1, 0)
+	}
+	run.caution = caution{active: before >= crashesForCaution}
+	if run.caution.active {
+		f.log.Warn("the last runs did not stop cleanly; for a minute each batch is recorded first, in case a FlowFile is the cause",
+			"runs", before)
+	}
+	run.caution.timer = time.AfterFunc(healthyAfter, func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if f.run == run {
+			run.caution.active = false
+			f.setCrashes(0)
+		}
+	})
+	f.setCrashes(before + 1)
+	return f.awaitDurable(context.Background(), false)
+}
+
+func (f *flow) countCleanStop() {
+	f.run.caution.timer.Stop()
+	f.setCrashes(0)
+}
+
+func (f *flow) setCrashes(n int) {
+	f.saved.crashes = n
+	f.saved.putJSON(keyCrashes, "", n)
+	f.wakeCheckpoints()
+}
+
+// suspects returns the step's entries that were running in a crash and are still queued.
+func (r *runner) suspects() map[uint64]int {
+	kept := r.flow.saved.steps[r.step.id]
+	if kept == nil || len(kept.suspects) == 0 {
+		return nil
+	}
+	maps.DeleteFunc(kept.suspects, func(id uint64, _ int) bool { return !r.flow.queues.Live(id) })
+	return kept.suspects
+}
+
+func (r *runner) cautious() bool {
+	return r.spec.Role == plan.Processor && (r.flow.run.caution.active || len(r.suspects()) > 0)
+}
+
+func (r *runner) suspectBatch() int {
+	size := unbounded
+	for _, crashes := range r.suspects() {
+		if size = min(size, suspectBatch); crashes >= crashesToRunAlone {
+			return 1
+		}
+	}
+	return size
+}
+
+// suspect counts a job's entries as having crashed, until it ends.
+func (r *runner) suspect(j *job) {
+	if len(j.entries) == 0 || !r.cautious() {
+		return
+	}
+	kept := r.flow.saved.step(r.step.id)
+	j.suspicion = suspicion{saved: true, crashes: maps.Clone(kept.suspects)}
+	if kept.suspects == nil {
+		kept.suspects = map[uint64]int{}
+	}
+	for _, e := range j.entries {
+		j.suspicion.alone = j.suspicion.alone || kept.suspects[e.ID] >= crashesToRunAlone
+	}
+}
+
+func (r *runner) beforeSuspects(j *job) error {
+	if !j.suspicion.saved {
+		return nil
+	}
+	f := r.flow
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if j.suspicion.alone {
+		if err := f.await(r.untilStop, func() bool { return !f.run.caution.alone }); err != nil {
+			j.suspicion.alone = false
+			return err
+		}
+		f.run.caution.alone = true
+	}
+	kept := f.saved.step(r.step.id)
+	for _, e := range j.entries {
+		kept.suspects[e.ID]++
+	}
+	f.saved.putJSON(keySuspects, r.step.id, kept.suspects)
+	return f.awaitDurable(r.untilAbort, false)
+}
+
+// clearSuspects takes back beforeSuspects' count, since the job ended without a crash.
+func (r *runner) clearSuspects(o *outcome) {
+	j, f := o.job, r.flow
+	if !j.suspicion.saved {
+		return
+	}
+	if j.suspicion.alone {
+		f.run.caution.alone = false
+	}
+	kept := f.saved.step(r.step.id)
+	for _, e := range j.entries {
+		delete(kept.suspects, e.ID)
+	}
+	for _, e := range o.stays {
+		if crashes := j.suspicion.crashes[e.ID]; crashes > 0 {
+			kept.suspects[e.ID] = crashes
+		}
+	}
+	f.saved.putJSON(keySuspects, r.step.id, kept.suspects)
+}
