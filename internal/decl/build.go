@@ -22,12 +22,25 @@ type Instance struct {
 
 // Relationship returns the relationship with the given present or older name.
 func (in *Instance) Relationship(name string) (Relationship, bool) {
-	for _, r := range in.Relationships {
-		if r.Name == name || slices.Contains(r.OlderNames, name) {
-			return r, true
-		}
+	if i := in.find(name); i >= 0 {
+		return in.Relationships[i], true
 	}
 	return Relationship{}, false
+}
+
+// activate adds a relationship that the settings name, or puts a declared one of that name in use.
+func (in *Instance) activate(name string) {
+	if i := in.find(name); i >= 0 {
+		in.Relationships[i].Inactive = false
+	} else {
+		in.Relationships = append(in.Relationships, Relationship{Name: name, Role: Data})
+	}
+}
+
+func (in *Instance) find(name string) int {
+	return slices.IndexFunc(in.Relationships, func(r Relationship) bool {
+		return r.Name == name || slices.Contains(r.OlderNames, name)
+	})
 }
 
 type build struct {
@@ -117,7 +130,7 @@ func (b *build) bind(p *Property) {
 	if written && b.blank(p, v.Text) && (p.Required || p.Type != "text") {
 		written = false
 	}
-	isDefault := !written || p.HasDefault && strings.EqualFold(b.effective(p), p.Default)
+	isDefault := !written || strings.EqualFold(b.effective(p), p.Default)
 	if unmet := b.unmet(p.When); unmet != nil {
 		if !isDefault {
 			b.problems = append(b.problems, &Problem{v.Name, fmt.Sprintf("has no effect unless %s", unmet), true})
@@ -209,9 +222,7 @@ func (b *build) consult(in *Instance) {
 	}
 	if in.Hooks.Routes != nil {
 		for _, name := range in.Hooks.Routes() {
-			if _, exists := in.Relationship(name); !exists {
-				in.Relationships = append(in.Relationships, Relationship{Name: name, Role: Data})
-			}
+			in.activate(name)
 		}
 	}
 	if sound && in.Hooks.Traits != nil {

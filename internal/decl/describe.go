@@ -60,16 +60,29 @@ func (c *Component) readField(field reflect.StructField, place Field) error {
 	case !field.IsExported():
 		return errors.New("a tagged field must be exported")
 	case isSpecial && special.Route != nil:
-		return c.readRelationship(field.Tag, place)
+		return errors.Join(onlyTags(field.Tag, "relationship", "rel", "was", "when"), c.readRelationship(field.Tag, place))
 	case isSpecial && special.Store != nil:
-		return c.readState(field.Tag, place)
+		return errors.Join(onlyTags(field.Tag, "State", "state", "version"), c.readState(field.Tag, place))
+	case isSpecial && special.Dynamic && c.Dynamic != nil:
+		return errors.New("a component has only one Dynamic")
 	case isSpecial && special.Dynamic:
 		c.Dynamic = &Property{Field: place, Name: field.Name}
-		return c.describeType(c.Dynamic, field.Type)
+		return errors.Join(onlyTags(field.Tag, "Dynamic"), c.describeType(c.Dynamic, field.Type))
 	case isProperty:
-		return c.readProperty(field, place)
+		return errors.Join(onlyTags(field.Tag, "property", "prop", "was", "default", "min", "max", "values", "when", "why"),
+			c.readProperty(field, place))
 	}
 	return errors.New("an exported field needs a prop tag")
+}
+
+// onlyTags finds a tag that would have no effect on this kind of field.
+func onlyTags(tag reflect.StructTag, kind string, allowed ...string) error {
+	for _, key := range tagKey.FindAllStringSubmatch(string(tag), -1) {
+		if !slices.Contains(allowed, key[1]) {
+			return fmt.Errorf("the tag %q does not go with a %s", key[1], kind)
+		}
+	}
+	return nil
 }
 
 func (c *Component) readProperty(field reflect.StructField, place Field) error {
@@ -102,6 +115,9 @@ func (c *Component) readProperty(field reflect.StructField, place Field) error {
 }
 
 func (c *Component) describeType(p *Property, t reflect.Type) error {
+	if p.Expression == Attributes && typeName(t) == "" {
+		return fmt.Errorf("an expression cannot give a %s", t)
+	}
 	if t.Kind() == reflect.Interface {
 		p.Type, p.Service = "service", t
 		return nil
@@ -122,7 +138,7 @@ func (c *Component) describeType(p *Property, t reflect.Type) error {
 	if len(p.Values) > 0 {
 		p.Type = "choice"
 	}
-	return nil
+	return p.checkLimits(t)
 }
 
 func (c *Component) readRelationship(tag reflect.StructTag, place Field) error {
@@ -150,35 +166,11 @@ func (c *Component) readState(tag reflect.StructTag, place Field) error {
 		// A name taken from the field would lose users' state to a harmless rename.
 		return errors.New(`a State needs a state tag with a name that has no "/"`)
 	}
+	if err != nil || version < 1 {
+		return errors.New("its version must be a whole number from 1")
+	}
 	c.States = append(c.States, State{Field: place, Name: name, Version: version, Cluster: slices.Contains(flags, "cluster")})
-	return errors.Join(err, checkFlags(flags, "cluster"))
-}
-
-// checkNames finds names that are declared twice, and conditions on what is not declared.
-func (c *Component) checkNames() error {
-	var problems []error
-	var when []Condition
-	seen := map[string]bool{}
-	for _, p := range c.Properties {
-		for _, name := range append([]string{p.Name}, p.OlderNames...) {
-			if seen[name] || name == "" {
-				problems = append(problems, fmt.Errorf("property name %q is empty or used twice", name))
-			}
-			seen[name] = true
-		}
-		when = append(when, p.When...)
-	}
-	for _, r := range c.Relationships {
-		when = append(when, r.When...)
-	}
-	for _, condition := range when {
-		p := c.Property(condition.Property)
-		unknown := func(value string) bool { return len(p.Values) > 0 && !slices.Contains(p.Values, value) }
-		if p == nil || slices.ContainsFunc(condition.Values, unknown) {
-			problems = append(problems, fmt.Errorf("the condition that %s names an unknown property or value", condition))
-		}
-	}
-	return errors.Join(problems...)
+	return checkFlags(flags, "cluster")
 }
 
 func splitFlags(tag string) (name string, flags []string) {

@@ -3,6 +3,7 @@ package decl
 import (
 	"cmp"
 	"encoding"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -96,7 +97,7 @@ func parse(text string, into reflect.Value) error {
 		into.SetBool(strings.EqualFold(trimmed, "true"))
 	case reflect.Float64:
 		f, err := strconv.ParseFloat(trimmed, 64)
-		if err != nil || math.IsNaN(f) {
+		if err != nil || math.IsNaN(f) || math.IsInf(f, 0) {
 			return fmt.Errorf("%q is not a number", text)
 		}
 		into.SetFloat(f)
@@ -110,12 +111,27 @@ func parse(text string, into reflect.Value) error {
 	return nil
 }
 
+// checkLimits finds a min or max tag that values of type t cannot be compared with.
+func (p *Property) checkLimits(t reflect.Type) error {
+	for _, limit := range []string{p.Min, p.Max} {
+		bound := reflect.New(t).Elem()
+		if limit == "" {
+			continue
+		}
+		if !bound.CanInt() && !bound.CanFloat() {
+			return errors.New("only a number, period or size has limits")
+		}
+		if err := parse(limit, bound); err != nil {
+			return fmt.Errorf("limit: %w", err)
+		}
+	}
+	return nil
+}
+
 // compare orders a number against a limit written like a value of its type.
 func compare(value reflect.Value, limit string) int {
 	bound := reflect.New(value.Type()).Elem()
-	if err := parse(limit, bound); err != nil {
-		panic(fmt.Sprintf("limit in a prop tag: %v", err))
-	}
+	_ = parse(limit, bound) // checkLimits has read it
 	if value.CanFloat() {
 		return cmp.Compare(value.Float(), bound.Float())
 	}
