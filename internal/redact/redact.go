@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -17,7 +18,8 @@ const minSecret = 4
 
 var (
 	inUserInfo = regexp.MustCompile(`(://[^\s:/@]*:)\S*@`)
-	inOption   = regexp.MustCompile(`(?i)([?&;][\w.]*(?:password|passwd|pwd)\d?=)[^\s&;"]*`)
+	inOracle   = regexp.MustCompile(`(?i)(jdbc:oracle:\w+:[^\s/@]+/)\S*@`)
+	inOption   = regexp.MustCompile(`(?i)((?:^|[\s?&;])[\w.]*(?:password|passwd|pwd)\d?=)(?:"[^"]*"|'[^']*'|\{[^}]*\}|[^\s&;"]*)`)
 )
 
 // Redactor masks known secrets, and passwords in URLs. A nil Redactor masks only the latter.
@@ -30,10 +32,19 @@ func New(secrets []string) *Redactor {
 	var pairs []string
 	for _, secret := range secrets {
 		if len(secret) >= minSecret {
-			pairs = append(pairs, secret, Mask, url.QueryEscape(secret), Mask)
+			for _, form := range forms(secret) {
+				pairs = append(pairs, form, Mask)
+			}
 		}
 	}
 	return &Redactor{known: strings.NewReplacer(pairs...)}
+}
+
+// forms returns a secret as it looks in plain text, in the parts of a URL, and in a quoted message.
+func forms(secret string) []string {
+	quoted := strconv.Quote(secret)
+	inUser := strings.TrimPrefix(url.UserPassword("", secret).String(), ":")
+	return []string{quoted[1 : len(quoted)-1], url.QueryEscape(secret), url.PathEscape(secret), inUser, secret}
 }
 
 // Text returns text with its secrets masked.
@@ -43,6 +54,9 @@ func (r *Redactor) Text(text string) string {
 	}
 	if strings.Contains(text, "://") {
 		text = inUserInfo.ReplaceAllString(text, "${1}"+Mask+"@")
+	}
+	if strings.Contains(text, "@") {
+		text = inOracle.ReplaceAllString(text, "${1}"+Mask+"@")
 	}
 	if strings.Contains(text, "=") {
 		text = inOption.ReplaceAllString(text, "${1}"+Mask)
