@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/store"
@@ -37,7 +38,7 @@ func (f *File) Input() record.Input {
 // Bytes returns the whole content, which must not be changed.
 func (f *File) Bytes() ([]byte, error) {
 	if f.now.Content.Extent == nil {
-		return f.now.Content.Data, nil
+		return slices.Clip(f.now.Content.Data), nil // an append must not reach what other FlowFiles share
 	}
 	if f.Size() > MaxLoaded {
 		return nil, fmt.Errorf("the content is %s, and this step can load at most %s; split it first",
@@ -63,7 +64,7 @@ func (f *File) SetContent(data []byte) {
 
 // Slice narrows the content to a part of it, without copying.
 func (f *File) Slice(offset, size int64) {
-	if offset < 0 || size < 0 || offset+size > f.Size() {
+	if offset < 0 || size < 0 || size > f.Size()-offset {
 		panic(fmt.Sprintf("slice of %d bytes at %d lies outside content of %d bytes", size, offset, f.Size()))
 	}
 	f.replace(f.now.Content.Slice(offset, size))
