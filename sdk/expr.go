@@ -2,6 +2,8 @@ package sdk
 
 import (
 	"fmt"
+	"strings"
+	"sync/atomic"
 
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/lang/expr"
@@ -22,6 +24,12 @@ type compiled[T any] struct {
 	template *expr.Template
 	constant bool
 	value    T
+	last     atomic.Pointer[parsed[T]] // a text mostly comes again, and parsing it may mean compiling it
+}
+
+type parsed[T any] struct {
+	text  string
+	value T
 }
 
 // IsSet tells whether the property has a value or a default.
@@ -58,9 +66,16 @@ func (e Expr[T]) EvalQuoted(attributes Attributes, quote func(string) string) (v
 	return value, nil
 }
 
-func (c *compiled[T]) parse(text string) (value T, err error) {
-	err = c.property.Parse(text, &value)
-	return value, err
+func (c *compiled[T]) parse(text string) (T, error) {
+	if last := c.last.Load(); last != nil && last.text == text {
+		return last.value, nil
+	}
+	next := &parsed[T]{text: strings.Clone(text)}
+	err := c.property.Parse(text, &next.value)
+	if err == nil {
+		c.last.Store(next)
+	}
+	return next.value, err
 }
 
 // Constant returns the value if it is the same for every FlowFile.
