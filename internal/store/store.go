@@ -2,6 +2,7 @@ package store
 
 import (
 	"io"
+	"iter"
 
 	"github.com/weirflow/weir/internal/flowfile"
 )
@@ -18,6 +19,9 @@ type Store interface {
 	// ReadSegment returns a saved segment's FlowFiles by slot. A slot that is done may be nil. The error is a
 	// *DamageError if a checksum fails.
 	ReadSegment(SegmentID) ([]*flowfile.FlowFile, error)
+	// ReadProvenance yields the committed provenance chunks that are still kept, each in a buffer of its own. It
+	// yields a *DamageError in place of what is damaged, and can go on after that.
+	ReadProvenance(newestFirst bool) iter.Seq2[[]byte, error]
 	// Space returns the bytes that the store takes, and the bytes free on its disk.
 	Space() (used, free int64, err error)
 	Close() error

@@ -1,0 +1,193 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weirflow/weir/internal/flowfile"
+)
+
+// ErrClosed is what a store returns after Close.
+var ErrClosed = errors.New("the store is closed")
+
+// Disk is the Store in a folder.
+type Disk struct {
+	files      *files
+	room       *room
+	segments   *segments
+	contents   *contents
+	provenance *provenanceLog
+	recovered  *Snapshot
+	closed     atomic.Bool
+
+	committing sync.Mutex
+	index      index
+	failure    error
+	upkeep     *time.Timer // set only while compaction is owed, so an idle store does nothing
+}
+
+var _ Store = (*Disk)(nil)
+
+// Recovered implements Store.
+func (d *Disk) Recovered() *Snapshot { return d.recovered }
+
+// Commit implements Store.
+func (d *Disk) Commit(c *Checkpoint) error {
+	d.committing.Lock()
+	defer d.committing.Unlock()
+	if d.closed.Load() {
+		return ErrClosed
+	}
+	if d.failure != nil {
+		return d.failure
+	}
+	d.stopUpkeep()
+	next, err := d.commit(c, time.Now())
+	if err != nil {
+		d.failure = fmt.Errorf("save a checkpoint: %w", err)
+		return d.failure
+	}
+	if !next.IsZero() {
+		// If no checkpoint comes to carry the work, an empty one does. The next caller gets its error.
+		d.upkeep = time.AfterFunc(time.Until(next), func() { _ = d.Commit(&Checkpoint{}) })
+	}
+	return nil
+}
+
+// commit saves c with a step of compaction, and returns when the next step is due.
+func (d *Disk) commit(c *Checkpoint, now time.Time) (next time.Time, err error) {
+	if err := d.room.release(); err != nil {
+		return next, err
+	}
+	changed, written, err := d.apply(c, now)
+	if err != nil {
+		return next, err
+	}
+	// Compaction reads faster than checkpoints write, so it cannot fall behind.
+	moved, next, err := d.segments.compact(max(d.segments.fileSize/4, 2*written), now)
+	if err != nil {
+		return next, err
+	}
+	grown, err := d.provenance.add(c.Provenance)
+	if err != nil {
+		return next, err
+	}
+	trimmed := d.provenance.trim()
+	if err := d.segments.doomEmpty(); err != nil {
+		return next, err
+	}
+	d.contents.doomUnreferenced()
+
+	for _, sync := range []func() error{d.segments.fresh.sync, d.segments.moved.sync, d.contents.sync, d.provenance.tail.sync} {
+		if err := sync(); err != nil {
+			return next, err
+		}
+	}
+	err = d.index.commit(change{segments: append(changed, moved...), grown: grown, trimmed: trimmed, values: c.Values})
+	if err != nil {
+		return next, err
+	}
+
+	d.provenance.publish()
+	d.files.removeDoomed()
+	d.room.restore()
+	return next, nil
+}
+
+// apply writes c's segments and counts its references. It returns the segments that changed and the bytes written.
+func (d *Disk) apply(c *Checkpoint, now time.Time) (changed []*segment, written int64, err error) {
+	d.contents.list(c.Contents)
+	for _, from := range c.Segments {
+		s, err := d.segments.add(from, now)
+		if err != nil {
+			return nil, 0, err
+		}
+		if err := d.contents.retain(s.refs); err != nil {
+			return nil, 0, err
+		}
+		changed, written = append(changed, s), written+s.length
+	}
+	for _, p := range c.Progress {
+		s, ended, err := d.segments.advance(p, now)
+		if err != nil {
+			return nil, 0, err
+		}
+		d.contents.release(ended)
+		changed = append(changed, s)
+	}
+	return changed, written, nil
+}
+
+func (d *Disk) stopUpkeep() {
+	if d.upkeep != nil {
+		d.upkeep.Stop()
+		d.upkeep = nil
+	}
+}
+
+// ReadSegment implements Store.
+func (d *Disk) ReadSegment(id SegmentID) ([]*flowfile.FlowFile, error) {
+	if d.closed.Load() {
+		return nil, ErrClosed
+	}
+	return d.segments.read(id)
+}
+
+// ReadProvenance implements Store.
+func (d *Disk) ReadProvenance(newestFirst bool) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		if d.closed.Load() {
+			yield(nil, ErrClosed)
+			return
+		}
+		d.provenance.read(newestFirst, yield)
+	}
+}
+
+// CreateContent implements Contents.
+func (d *Disk) CreateContent() (flowfile.ContentID, io.WriteCloser, error) {
+	if d.closed.Load() {
+		return 0, nil, ErrClosed
+	}
+	return d.contents.create()
+}
+
+// OpenContent implements Contents. Reading returns a *DamageError where a checksum fails.
+func (d *Disk) OpenContent(id flowfile.ContentID) (ContentReader, error) {
+	if d.closed.Load() {
+		return nil, ErrClosed
+	}
+	return d.contents.open(id)
+}
+
+// Space implements Store.
+func (d *Disk) Space() (used, free int64, err error) {
+	entries, err := d.files.fs.List(".")
+	if err != nil {
+		return 0, 0, err
+	}
+	for _, entry := range entries {
+		if entry.Name == ballastName || strings.HasPrefix(entry.Name, indexName) {
+			used += entry.Size
+		}
+	}
+	free, err = d.files.fs.Free()
+	return used + d.files.used.Load(), free, err
+}
+
+// Close releases the store's files. It saves nothing: every Commit has done that.
+func (d *Disk) Close() error {
+	d.committing.Lock()
+	defer d.committing.Unlock()
+	if d.closed.Swap(true) {
+		return nil
+	}
+	d.stopUpkeep()
+	return errors.Join(d.segments.fresh.close(), d.segments.moved.close(), d.provenance.tail.close(), d.index.db.Close())
+}
