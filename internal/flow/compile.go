@@ -1,0 +1,132 @@
+package flow
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/weirflow/weir/internal/catalog"
+	"github.com/weirflow/weir/internal/plan"
+	"github.com/weirflow/weir/internal/redact"
+	"github.com/weirflow/weir/internal/units"
+)
+
+// Options is what a flow is compiled against.
+type Options struct {
+	Catalog *catalog.Catalog
+	// Parameters override those that the flow declares, in every group.
+	Parameters map[string]string
+	// Host lets parameters read files and the environment, and expressions the environment.
+	Host bool
+	// Folder is where a parameter's relative file path starts.
+	Folder string
+	// Advise adds warnings that need knowledge of particular components. It sees only a valid plan.
+	Advise func(*plan.Plan) []Advice
+}
+
+// Advice is a warning about a processor's property.
+type Advice struct {
+	Step     string // its id
+	Property string // as written
+	Message  string
+}
+
+type compiler struct {
+	reporter
+	Options
+	plan       plan.Plan
+	scopes     []*scope
+	steps      []*step
+	parameters []*parameter
+	owners     map[string]string // the path that has each id
+	secrets    []string          // of components; the engine finds these itself
+}
+
+// Compile checks a flow and reports every problem. The plan is nil if any is more than a warning.
+// It connects to nothing.
+func Compile(f *Flow, options Options) (*plan.Plan, Problems) {
+	var problems Problems
+	c := &compiler{reporter: reporter{problems: &problems}, Options: options, owners: map[string]string{}}
+	if c.plan.Name = f.Name.Value; f.Name.isSet() {
+		c.checkName(f.Name, "the flow's name")
+	} else {
+		c.lacks(1, "the flow needs a `name`")
+	}
+
+	root := c.declare(&f.Group, nil)
+	c.checkOverrides()
+	c.plan.Settings = root.values(c.reporter).settings(f.Settings)
+	for _, s := range c.scopes {
+		for _, service := range s.services {
+			c.buildService(service)
+		}
+	}
+	for _, s := range c.steps {
+		c.buildStep(s)
+	}
+	c.connect()
+	if len(c.steps) == 0 {
+		c.lacks(1, "the flow has no `processors`")
+	}
+	if problems.Errors() == 0 {
+		for _, s := range c.steps {
+			c.plan.Steps = append(c.plan.Steps, s.Step)
+		}
+		c.plan.Revision = c.revision(f)
+		c.review(f)
+	}
+
+	redactor := redact.New(slices.Concat(c.plan.Secrets, c.secrets))
+	for i := range problems {
+		problems[i].Message = redactor.Text(problems[i].Message)
+	}
+	if problems.Errors() > 0 {
+		return nil, problems.sorted()
+	}
+	return &c.plan, problems.sorted()
+}
+
+var errorRate = regexp.MustCompile(`^\s*(\S+?)\s*(?:per\s|/)\s*((\d)?.*)$`)
+
+func (v values) settings(s Settings) plan.Settings {
+	settings := plan.Settings{
+		Checkpoint:    v.period("checkpoint", s.Checkpoint, time.Millisecond),
+		LossTolerant:  v.flag("loss-tolerant", s.LossTolerant),
+		PauseAtErrors: v.count("pause-at-errors", s.PauseAtErrors, 1, noMax),
+	}
+	for _, attribute := range s.SearchAttributes {
+		if name, ok := v.text(attribute); ok {
+			settings.SearchAttributes = append(settings.SearchAttributes, name)
+		}
+	}
+	if rate, ok := v.text(s.PauseAtErrorRate); ok {
+		line := s.PauseAtErrorRate.Line
+		if parts := errorRate.FindStringSubmatch(rate); parts != nil {
+			if parts[3] == "" {
+				parts[2] = "1 " + parts[2]
+			}
+			settings.PauseAtRate = v.count("pause-at-error-rate", Text{parts[1], line}, 1, noMax)
+			settings.PauseWindow, _ = units.ParsePeriod(parts[2])
+		}
+		if settings.PauseWindow <= 0 {
+			v.fail(line, `"pause-at-error-rate" must be like "100 per minute" or "5 per 10 sec", not %q`, rate)
+		}
+	}
+	return settings
+}
+
+// revision digests the flow without its comments, layout and secret parameters.
+func (c *compiler) revision(f *Flow) string {
+	var used []string
+	for _, p := range c.parameters {
+		if p.state == sound && !p.secret {
+			used = append(used, p.Name.Value, p.value)
+		}
+	}
+	digest := sha256.New()
+	_ = json.NewEncoder(digest).Encode([]any{f, used}) // plain strings always encode
+	return hex.EncodeToString(digest.Sum(nil)[:6])
+}

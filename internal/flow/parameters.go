@@ -1,0 +1,148 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/weirflow/weir/internal/lang/expr"
+	"github.com/weirflow/weir/internal/textfile"
+	"github.com/weirflow/weir/internal/units"
+)
+
+const maxParameterFile = 1 << 20
+
+// parameter is resolved when it is first used, so one that nothing uses needs no value.
+type parameter struct {
+	*Parameter
+	reporter
+	state  progress
+	value  string
+	secret bool
+}
+
+func (s *scope) declareParameters() {
+	for i := range s.Parameters {
+		p := &parameter{Parameter: &s.Parameters[i], reporter: s.compiler.about(s.path)}
+		if p.secret = p.Env.isSet() || p.File.isSet(); p.Secret.isSet() {
+			p.secret = s.values(p.reporter).flag("secret", p.Secret)
+		}
+		if p.Env.isSet() && p.File.isSet() {
+			p.fail(p.Name.Line, `parameter %q has both "env" and "file"; keep one`, p.Name.Value)
+			p.state = broken
+		}
+		s.parameters[p.Name.Value] = p
+		s.compiler.parameters = append(s.compiler.parameters, p)
+	}
+}
+
+func (c *compiler) checkOverrides() {
+	var known []string
+	for _, p := range c.parameters {
+		known = append(known, p.Name.Value)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Parameters)) {
+		if !slices.Contains(known, name) {
+			c.fail(0, "-p sets %q, which the flow does not declare under `parameters`%s", name, c.hint(name, known))
+		}
+	}
+}
+
+// use adds the parameters that a text refers to. It reports those that have no value, and tells whether all have one.
+func (s *scope) use(r reporter, text Text, used map[string]string) bool {
+	complete := true
+	for _, name := range expr.Parameters(text.Value) {
+		p := s.parameter(name)
+		if p == nil {
+			r.fail(text.Line, "there is no parameter %q%s", name, r.hint(name, s.parameterNames()))
+		} else if s.compiler.resolve(p) {
+			used[name] = p.value
+			continue
+		}
+		complete = false
+	}
+	return complete
+}
+
+func (s *scope) parameter(name string) *parameter {
+	for ; s != nil; s = s.parent {
+		if p := s.parameters[name]; p != nil {
+			return p
+		}
+	}
+	return nil
+}
+
+func (s *scope) parameterNames() (names []string) {
+	for ; s != nil; s = s.parent {
+		for _, p := range s.Parameters {
+			names = append(names, p.Name.Value)
+		}
+	}
+	return names
+}
+
+func (c *compiler) resolve(p *parameter) bool {
+	if p.state != untouched {
+		return p.state == sound
+	}
+	var err error
+	if p.value, err = c.valueOf(p.Parameter); err != nil {
+		p.fail(p.Name.Line, "parameter %q has no value: %v", p.Name.Value, err)
+		p.state = broken
+		return false
+	}
+	if p.secret {
+		c.plan.Secrets = append(c.plan.Secrets, p.value)
+	}
+	p.state = sound
+	return true
+}
+
+func (c *compiler) valueOf(p *Parameter) (string, error) {
+	if value, given := c.Parameters[p.Name.Value]; given {
+		return value, nil
+	}
+	missing := fmt.Errorf("give one with -p %s=VALUE", p.Name.Value)
+	switch {
+	case (p.Env.isSet() || p.File.isSet()) && !c.Host:
+		return "", errors.New("this flow may not read the machine's environment or files")
+	case p.Env.isSet():
+		if value, set := os.LookupEnv(p.Env.Value); set {
+			return value, nil
+		}
+		missing = fmt.Errorf("set the environment variable %s, or %w", p.Env.Value, missing)
+	case p.File.isSet():
+		value, err := c.readParameterFile(p.File.Value)
+		if !errors.Is(err, os.ErrNotExist) {
+			return value, err
+		}
+		missing = err
+	}
+	if p.Value == nil {
+		return "", missing
+	}
+	return p.Value.Value, nil
+}
+
+func (c *compiler) readParameterFile(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(c.Folder, path)
+	}
+	data, err := textfile.Read(path, maxParameterFile)
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxParameterFile {
+		return "", fmt.Errorf("%s is larger than the limit of %s", path, units.Size(maxParameterFile))
+	}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return strings.TrimRight(text, "\n"), nil
+}

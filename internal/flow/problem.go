@@ -1,0 +1,89 @@
+package flow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weirflow/weir/internal/lang/suggest"
+)
+
+// Problem is a mistake in a flow, or a warning about it.
+type Problem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`           // 0 if no one line is at fault
+	Part    string `json:"part,omitempty"` // the path of the step, group or service
+	Message string `json:"message"`
+	Warning bool   `json:"warning"`
+
+	absence bool // something is missing, perhaps only because it could not be read
+}
+
+// String gives the problem in the form that editors link to its line.
+func (p Problem) String() string {
+	place, severity := p.File, "error"
+	if p.Line > 0 {
+		place += fmt.Sprintf(":%d", p.Line)
+	}
+	if p.Warning {
+		severity = "warning"
+	}
+	parts := slices.DeleteFunc([]string{place, severity, p.Part, p.Message}, func(s string) bool { return s == "" })
+	return strings.Join(parts, ": ")
+}
+
+// Problems is all that is wrong with a flow.
+type Problems []Problem
+
+// Errors counts the problems that keep the flow from running.
+func (all Problems) Errors() (n int) {
+	for _, p := range all {
+		if !p.Warning {
+			n++
+		}
+	}
+	return n
+}
+
+func (all Problems) sorted() Problems {
+	slices.SortStableFunc(all, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+	return slices.Compact(all)
+}
+
+// maxHints bounds the search for nearest names, which is quadratic in a flow that is wrong throughout.
+const maxHints = 200
+
+// reporter adds problems about one part of a flow.
+type reporter struct {
+	problems *Problems
+	part     string
+}
+
+func (r reporter) about(part string) reporter { return reporter{r.problems, part} }
+
+func (r reporter) fail(line int, format string, args ...any) {
+	*r.problems = append(*r.problems, Problem{Line: line, Part: r.part, Message: fmt.Sprintf(format, args...)})
+}
+
+func (r reporter) lacks(line int, format string, args ...any) {
+	*r.problems = append(*r.problems, Problem{Line: line, Part: r.part, Message: fmt.Sprintf(format, args...), absence: true})
+}
+
+func (r reporter) warn(line int, format string, args ...any) {
+	*r.problems = append(*r.problems, Problem{Line: line, Part: r.part, Message: fmt.Sprintf(format, args...), Warning: true})
+}
+
+// hint ends a message about an unknown name with the nearest known one, or with all of them if they are few.
+func (r reporter) hint(name string, known []string) string {
+	if len(*r.problems) > maxHints || len(known) == 0 {
+		return ""
+	}
+	if nearest, ok := suggest.Nearest(name, known); ok {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	if len(known) > 16 {
+		return ""
+	}
+	return "; choose from: " + strings.Join(known, ", ")
+}

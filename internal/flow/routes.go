@@ -1,0 +1,210 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/lang/suggest"
+	"github.com/weirflow/weir/internal/plan"
+)
+
+// connect turns every route into connections.
+func (c *compiler) connect() {
+	for _, s := range c.steps {
+		switch s.Role {
+		case plan.Processor:
+			s.connectProcessor()
+		case plan.Funnel, plan.InputPort:
+			s.scope.connect(s, plan.PassOn, Route{s.name, s.junction.Targets})
+		case plan.OutputPort: // its group has its routes
+		}
+	}
+	for _, s := range c.scopes {
+		s.connectOutputs()
+	}
+	c.checkLoops()
+}
+
+func (s *step) connectProcessor() {
+	routed, unknown := map[string]string{}, []string{}
+	for _, route := range s.processor.Routes {
+		name := route.Relationship.Value
+		if s.instance != nil {
+			if relationship, ok := s.relationship(route.Relationship); ok {
+				name = relationship.Name
+			} else {
+				unknown = append(unknown, name)
+			}
+		}
+		if earlier, twice := routed[name]; twice {
+			s.fail(route.Relationship.Line, "%q is the same relationship as %q; keep one", route.Relationship.Value, earlier)
+			continue
+		}
+		routed[name] = route.Relationship.Value
+		s.scope.connect(s, name, route)
+	}
+	if s.instance == nil {
+		return
+	}
+	for _, r := range s.instance.Relationships {
+		if _, has := routed[r.Name]; !has && r.Role == decl.Data && !r.Inactive && !misspelt(r.Name, unknown) {
+			s.lacks(s.name.Line, "relationship %q needs a route: to a step, to `drop` or to `errors`", r.Name)
+		}
+	}
+}
+
+// misspelt tells whether one of the unknown names, which are reported already, was meant to be name.
+func misspelt(name string, unknown []string) bool {
+	return slices.ContainsFunc(unknown, func(word string) bool {
+		_, near := suggest.Nearest(word, []string{name})
+		return near
+	})
+}
+
+// connectOutputs follows a group's routes, whose targets are in the group around it.
+func (s *scope) connectOutputs() {
+	r := s.compiler.about(s.path)
+	routed, unknown := map[*step]bool{}, []string{}
+	for _, route := range s.Routes {
+		name := route.Relationship
+		if port := s.steps[name.Value]; port != nil && port.Role == plan.OutputPort {
+			routed[port] = true
+			s.parent.connect(port, plan.PassOn, route)
+		} else {
+			unknown = append(unknown, name.Value)
+			r.fail(name.Line, "the group has no output port %q%s", name.Value, r.hint(name.Value, namesOf(s.outputs, "")))
+		}
+	}
+	for _, port := range s.outputs {
+		if s.parent == nil {
+			r.fail(port.name.Line, "output port %q leads nowhere, since no group encloses the flow", port.name.Value)
+		} else if !routed[port] && !misspelt(port.name.Value, unknown) {
+			r.lacks(port.name.Line, "output port %q needs a route in the group's `routes`", port.name.Value)
+		}
+	}
+}
+
+// connect adds one route's connections. Its targets are names in s.
+func (s *scope) connect(from *step, relationship string, route Route) {
+	if len(route.Targets) == 0 {
+		route.Targets = []Target{{To: Text{Line: route.Relationship.Line}}}
+	}
+	reached := map[string]bool{}
+	for _, target := range route.Targets {
+		connection := s.values(from.reporter).queue(target.Queue)
+		connection.From, connection.Relationship, connection.To = from.ID, relationship, target.To.Value
+		if !target.To.isSet() {
+			from.lacks(target.To.Line, "%q leads nowhere; name a step, `drop` or `errors`", route.Relationship.Value)
+			continue
+		}
+		if isEnd(connection.To) {
+			if target.hasSettings() {
+				from.fail(target.To.Line, "a route to `%s` has no queue to set up", connection.To)
+			}
+		} else if to := s.target(from.reporter, target.To); to != nil {
+			connection.To, to.fed, from.next = to.ID, true, append(from.next, to)
+		} else {
+			continue
+		}
+		if reached[connection.To] {
+			from.fail(target.To.Line, "%q leads to %q twice", route.Relationship.Value, target.To.Value)
+		}
+		reached[connection.To] = true
+		s.compiler.plan.Connections = append(s.compiler.plan.Connections, connection)
+	}
+}
+
+// target finds the step that a route names: one in this group, or an input port of a group within it.
+func (s *scope) target(r reporter, to Text) *step {
+	name, port, hasPort := strings.Cut(to.Value, "/")
+	if group := s.groups[name]; group != nil {
+		return group.input(r, to, port, hasPort)
+	}
+	switch found := s.steps[to.Value]; {
+	case found == nil:
+		r.fail(to.Line, "there is no step %q%s", to.Value, s.whereIs(r, to.Value))
+	case found.Role == plan.InputPort:
+		r.fail(to.Line, "%q is an input port, which takes FlowFiles only from outside its group", to.Value)
+	case found.Component != nil && found.Component.Kind == decl.Source:
+		r.fail(to.Line, "%q takes no input, since %s is a source", to.Value, found.Component.Name)
+	default:
+		return found
+	}
+	return nil
+}
+
+func (s *scope) input(r reporter, to Text, port string, hasPort bool) *step {
+	switch found := s.steps[port]; {
+	case found != nil && found.Role == plan.InputPort:
+		return found
+	case !hasPort && len(s.inputs) == 1:
+		return s.inputs[0]
+	case s.depth > MaxNesting:
+	case len(s.inputs) == 0:
+		r.fail(to.Line, "group %q has no `inputs` to take FlowFiles", s.Name.Value)
+	case hasPort:
+		r.fail(to.Line, "%q is not an input port%s", to.Value, r.hint(to.Value, namesOf(s.inputs, s.Name.Value)))
+	default:
+		r.fail(to.Line, "group %q has several input ports; choose from: %s", to.Value, strings.Join(namesOf(s.inputs, to.Value), ", "))
+	}
+	return nil
+}
+
+func (s *scope) whereIs(r reporter, name string) string {
+	for _, other := range s.compiler.scopes {
+		if other.steps[name] != nil {
+			return " in this group; FlowFiles enter and leave a group through its `inputs` and `outputs`"
+		}
+	}
+	return r.hint(name, append(slices.Clip(s.names), plan.Drop, plan.Errors))
+}
+
+func namesOf(steps []*step, group string) (names []string) {
+	for _, s := range steps {
+		names = append(names, join(group, s.name.Value))
+	}
+	return names
+}
+
+func (q Queue) hasSettings() bool {
+	return len(q.Prioritize) > 0 || slices.ContainsFunc([]Text{q.Limit, q.Size, q.Expire, q.Balance, q.BalanceAttribute}, Text.isSet)
+}
+
+func (v values) queue(q Queue) plan.Connection {
+	connection := plan.Connection{
+		Limit:  v.count("limit", q.Limit, 1, noMax),
+		Size:   v.size("size", q.Size),
+		Expire: v.period("expire", q.Expire, 0),
+	}
+	for _, name := range q.Prioritize {
+		chosen := v.choice("prioritize", name, string(plan.FIFO), string(plan.Oldest), string(plan.Newest), string(plan.Priority))
+		connection.Prioritize = append(connection.Prioritize, plan.Prioritizer(chosen))
+	}
+	// On one node, every way to balance holds already.
+	v.choice("balance", q.Balance, "none", "round-robin", "single-node")
+	v.text(q.BalanceAttribute)
+	return connection
+}
+
+// checkLoops finds a ring of funnels and ports, in which FlowFiles would circle for ever.
+func (c *compiler) checkLoops() {
+	state := map[*step]progress{}
+	var visit func(*step)
+	visit = func(s *step) {
+		if state[s] == underway {
+			s.fail(s.name.Line, "it leads back to itself with no processor on the way")
+		}
+		if s.Role == plan.Processor || state[s] != untouched {
+			return
+		}
+		state[s] = underway
+		for _, next := range s.next {
+			visit(next)
+		}
+		state[s] = sound
+	}
+	for _, s := range c.steps {
+		visit(s)
+	}
+}

@@ -1,0 +1,141 @@
+package yamltree
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/weirflow/weir/internal/textfile"
+	"github.com/weirflow/weir/internal/units"
+)
+
+// Parse reads one document. The tree is nil if a mistake hides the rest of the file.
+func Parse(data []byte) (*Node, []Error) {
+	if len(data) > MaxSize {
+		return nil, []Error{errorAt(0, "the file is larger than the limit of %s", units.Size(MaxSize))}
+	}
+	text, err := textfile.Decode(data)
+	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		return nil, []Error{errorAt(bad.Line, "%v", bad)}
+	}
+	if line := tooDeep(text); line > 0 {
+		return nil, []Error{depthError(line)}
+	}
+	tokens := lexer.Tokenize(text)
+	if problem := checkShape(tokens); problem != nil {
+		return nil, []Error{*problem}
+	}
+	problems := swallowedParameters(tokens)
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		return nil, append(problems, explain(err, strings.Split(text, "\n"))...)
+	}
+
+	var body ast.Node
+	for _, document := range file.Docs {
+		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if body != nil {
+			return nil, append(problems, errorAt(lineOf(document.Body), "a second document starts here; a file holds one"))
+		}
+		body = document.Body
+	}
+	c := converter{anchors: map[string]anchor{}, problems: problems}
+	root := c.convert(body, 1)
+	if c.refused {
+		return nil, c.problems
+	}
+	return root, c.problems
+}
+
+func depthError(line int) Error {
+	return errorAt(line, "the nesting is deeper than the limit of %d levels", MaxDepth)
+}
+
+// tooDeep returns the first line that opens more than MaxDepth lists with "- - -", or 0.
+func tooDeep(text string) int {
+	at := strings.Index(text, strings.Repeat("- ", MaxDepth+1))
+	if at < 0 || strings.Trim(text[strings.LastIndexByte(text[:at], '\n')+1:at], " ") != "" {
+		return 0
+	}
+	return 1 + strings.Count(text[:at], "\n")
+}
+
+// checkShape refuses, ahead of the parser, the shapes that would take it quadratic time.
+func checkShape(tokens token.Tokens) *Error {
+	type block struct{ column, keys int }
+	var open []block
+	brackets := 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets--
+		case token.MappingValueType:
+			if brackets > 0 || t.Prev == nil {
+				continue
+			}
+			column := t.Prev.Position.Column
+			for len(open) > 0 && open[len(open)-1].column > column {
+				open = open[:len(open)-1]
+			}
+			if len(open) == 0 || open[len(open)-1].column < column {
+				open = append(open, block{column: column})
+			}
+			if open[len(open)-1].keys++; open[len(open)-1].keys > MaxWidth {
+				return new(errorAt(t.Position.Line, "a mapping has more keys than the limit of %d", MaxWidth))
+			}
+		}
+		if brackets+len(open) > MaxDepth {
+			return new(depthError(t.Position.Line))
+		}
+	}
+	return nil
+}
+
+// swallowedParameters finds each #{name} that YAML takes for a comment, which would silently cut a value short.
+func swallowedParameters(tokens token.Tokens) (problems []Error) {
+	for _, t := range tokens {
+		if t.Type != token.CommentType || !strings.HasPrefix(t.Value, "{") || t.Prev == nil {
+			continue
+		}
+		if t.Prev.Position.Line == t.Position.Line && t.Prev.Type != token.CommentType {
+			problems = append(problems, errorAt(t.Position.Line, `YAML takes #{ after a space for a comment; put the whole value in quotes, as in "#{name}"`))
+		}
+	}
+	return problems
+}
+
+// explain adds the likely cause to a syntax error. It never quotes the line, which may hold a password.
+func explain(err error, lines []string) []Error {
+	syntax, ok := errors.AsType[yaml.Error](err)
+	if !ok || syntax.GetToken() == nil {
+		return []Error{errorAt(0, "this is not valid YAML")}
+	}
+	at := min(max(syntax.GetToken().Position.Line, 1), len(lines))
+	for _, near := range []int{at, min(at+1, len(lines))} {
+		line := lines[near-1]
+		if indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; strings.Contains(indent, "\t") {
+			return []Error{errorAt(near, "this line is indented with a tab; YAML needs spaces")}
+		}
+	}
+	line, hint := lines[at-1], ""
+	switch {
+	case strings.Contains(line, "\u00a0"):
+		hint = "; the line has a no-break space where it needs a plain one"
+	case strings.Contains(syntax.GetMessage(), "escape"):
+		hint = `; a backslash stays as typed only in 'single quotes'`
+	case strings.Contains(line, "${") || strings.Contains(line, ": @") || strings.Count(line, ": ") > 1 && !strings.Contains(line, "{"):
+		hint = `; put a value in quotes if it starts with a symbol, has ": " in it, or has ${...} and stands within { } or [ ]`
+	case strings.Contains(syntax.GetMessage(), "context"):
+		hint = "; check the indentation here and on the line above"
+	}
+	return []Error{errorAt(at, "this is not valid YAML: %s%s", syntax.GetMessage(), hint)}
+}
