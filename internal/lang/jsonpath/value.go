@@ -133,9 +133,15 @@ func (v Value) Index(i int) Value {
 // members yields an object's names and values.
 func (v Value) members() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
-		for c := v.children(); c.next(); {
-			name := c.value
-			if c.next(); !yield(name, c.value) {
+		doc, at := v.doc, v.at+1
+		for i := range v.Len() {
+			name, value := Value{doc, at}, Value{doc, at + 1}
+			if doc.parts != nil {
+				name, value = doc.parts[2*i], doc.parts[2*i+1]
+			} else {
+				at = doc.nodes[value.at].next
+			}
+			if !yield(name, value) {
 				return
 			}
 		}

@@ -1,0 +1,14 @@
+// Package records holds the record readers and writers, the local schema registry, and ConvertRecord.
+package records
+
+import "github.com/weirflow/weir/sdk"
+
+// Components returns the package's processors and services.
+func Components() []sdk.Component {
+	return []sdk.Component{
+		sdk.Service[JsonTreeReader](),
+		sdk.Service[JsonRecordSetWriter](),
+		sdk.Service[AvroSchemaRegistry](),
+		sdk.Transform[ConvertRecord](sdk.Writes("mime.type", "record.count", errorAttribute)),
+	}
+}

@@ -1,0 +1,160 @@
+// Package json reads and writes records as JSON: an array of objects, an object on each line, or objects in a row.
+//
+// The scanner finds each record and has jsontext check it. The builder then turns the checked text into values that
+// share its bytes.
+package json
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/formats/convert"
+	"github.com/weirflow/weir/internal/formats/shape"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// ReadOptions says how to read.
+type ReadOptions struct {
+	Formats convert.Formats
+	Syntax  Syntax
+	// StartingField, if set, names the field that holds the records of each document.
+	StartingField string
+	// MaxRecordBytes and MaxStringBytes bound one record and one string in it.
+	MaxRecordBytes, MaxStringBytes int
+}
+
+// Readers makes readers that share their options, schemas and working memory. It is safe for concurrent use.
+type Readers struct {
+	options ReadOptions
+	shapes  *shape.Cache
+	idle    sync.Pool // of *parser
+}
+
+// NewReaders returns Readers with the given options.
+func NewReaders(options ReadOptions) *Readers {
+	return &Readers{options: options, shapes: shape.NewCache()}
+}
+
+// parser is the working memory of one open reader.
+type parser struct {
+	scanner scanner
+	builder builder
+	readers formats.Slab[reader]
+}
+
+// reader is never reused, so a call after Close cannot disturb whoever has its parser by then.
+type reader struct {
+	owner    *Readers
+	parser   *parser
+	data     []byte
+	large    *io.SectionReader
+	declared *record.Schema
+	inferred *record.Schema
+}
+
+// Open starts to read. Without a schema, each record gets the one that describes it.
+func (rs *Readers) Open(in record.Input, schema *record.Schema) record.Reader {
+	p, _ := rs.idle.Get().(*parser)
+	if p == nil {
+		p = &parser{scanner: scanner{field: rs.options.StartingField}, builder: builder{options: &rs.options, shapes: rs.shapes}}
+	}
+	p.scanner.reset(rs.window(in))
+	p.builder.inferTimes = schema == nil && rs.options.Formats != convert.Formats{EpochMillis: rs.options.Formats.EpochMillis}
+	return p.readers.New(reader{owner: rs, parser: p, data: in.Data, large: in.Large, declared: schema})
+}
+
+// window gives the content as standard JSON in UTF-8. Content that is so already is read in place.
+func (rs *Readers) window(in record.Input) formats.Window {
+	if in.Large == nil && rs.options.Syntax == Standard && (len(in.Data) == 0 || in.Data[0] <= '{') {
+		return formats.Window{Data: in.Data}
+	}
+	size := int64(len(in.Data))
+	if in.Large != nil {
+		size = in.Large.Size()
+	}
+	var text io.Reader = transform.NewReader(in.Open(), unicode.BOMOverride(transform.Nop))
+	if rs.options.Syntax != Standard {
+		text = standardize(text, rs.options.Syntax)
+	}
+	return formats.Stream(text, size)
+}
+
+// Excerpt returns content that holds only r, and that these readers read.
+func (rs *Readers) Excerpt(r record.Record) ([]byte, error) {
+	if r.JSON != nil {
+		return enclose(rs.options.StartingField, r.JSON), nil
+	}
+	style := convert.JSONStyle{Formats: rs.options.Formats, Scientific: true, Suppress: convert.SuppressMissing}
+	text, err := style.AppendRecord(nil, &r)
+	return enclose(rs.options.StartingField, text), err
+}
+
+func (r *reader) Next() (record.Record, error) {
+	if r.parser == nil {
+		return record.Record{}, fs.ErrClosed
+	}
+	scanner := &r.parser.scanner
+	text, err := scanner.next()
+	if err != nil {
+		return record.Record{}, err
+	}
+	next, err := r.build(text)
+	if err != nil {
+		err = fmt.Errorf("%v: %w", scanner.place(scanner.pos-len(text)), err)
+		return record.Record{}, &record.BadError{Content: enclose(scanner.field, text), Err: err}
+	}
+	return next, nil
+}
+
+func (r *reader) build(text []byte) (record.Record, error) {
+	builder := &r.parser.builder
+	read, err := builder.record(text)
+	if err != nil || r.declared == nil {
+		return read, err
+	}
+	conformed, err := r.owner.options.Formats.Conform(read, r.declared, builder.values.Take(len(r.declared.Fields)))
+	if err == nil && convert.EqualRecords(&read, &conformed) {
+		conformed.JSON = read.JSON
+	}
+	return conformed, err
+}
+
+// Schema merges the records of the whole content, in a pass of its own, unless a schema was given.
+func (r *reader) Schema() (*record.Schema, error) {
+	if r.declared != nil {
+		return r.declared, nil
+	}
+	if r.inferred != nil {
+		return r.inferred, nil
+	}
+	again := r.owner.Open(record.Input{Data: r.data, Large: r.large}, nil)
+	defer again.Close() //nolint:errcheck // it has no fault to report
+	var merger convert.Merger
+	for {
+		next, err := again.Next()
+		if err == nil {
+			merger.AddValues(next)
+		} else if errors.Is(err, io.EOF) {
+			r.inferred = merger.Schema()
+			return r.inferred, nil
+		} else if _, bad := errors.AsType[*record.BadError](err); !bad {
+			return nil, err
+		}
+	}
+}
+
+func (r *reader) Close() error {
+	if p := r.parser; p != nil {
+		r.parser = nil
+		p.scanner.reset(formats.Window{})
+		r.owner.idle.Put(p)
+	}
+	return nil
+}
