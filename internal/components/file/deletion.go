@@ -38,9 +38,9 @@ func (p *GetFile) Durable(ctx context.Context, notes []deletion) error {
 		return sdk.Transient(err)
 	}
 	return p.env.Update(ctx, func(tx *sdk.Tx) error {
+		taken := p.Taken.All(tx)
 		for _, note := range settled {
-			key := fileURL(string(note.Path))
-			if taken, _ := p.Taken.Get(tx, key); taken == note.Version {
+			if key := fileURL(string(note.Path)); taken[key] == note.Version { // else a newer file has the name
 				p.Taken.Delete(tx, key)
 			}
 		}
