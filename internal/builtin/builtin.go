@@ -1,0 +1,22 @@
+// Package builtin joins the lists of Weir's own components.
+package builtin
+
+import (
+	"slices"
+
+	"github.com/weirflow/weir/internal/components/attributes"
+	"github.com/weirflow/weir/internal/components/debug"
+	"github.com/weirflow/weir/internal/components/json"
+	"github.com/weirflow/weir/internal/components/text"
+	"github.com/weirflow/weir/sdk"
+)
+
+// Components returns every built-in component.
+func Components() []sdk.Component {
+	return slices.Concat(
+		attributes.Components(),
+		debug.Components(),
+		json.Components(),
+		text.Components(),
+	)
+}

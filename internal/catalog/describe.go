@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/weirflow/weir/internal/decl"
+)
+
+// Description is a component as users see it. Its JSON is the output of `weir components --json`.
+type Description struct {
+	Type       string    `json:"type"`
+	Aliases    []string  `json:"aliases"`
+	Kind       decl.Kind `json:"kind"`
+	Summary    string    `json:"summary"`
+	Help       string    `json:"help"`
+	Restricted bool      `json:"restricted"`
+	Effects    bool      `json:"outside_effects"`
+
+	Properties []Property `json:"properties"`
+	UserNamed  *Property  `json:"user_named,omitempty"`
+
+	Relationships []string       `json:"relationships"`
+	Routes        []Relationship `json:"relationship_details"`
+	DynamicRoutes bool           `json:"dynamic_relationships"`
+	Writes        []string       `json:"writes"`
+}
+
+// Property describes one setting.
+type Property struct {
+	Name        string     `json:"name"`
+	Aliases     []string   `json:"aliases"`
+	Help        string     `json:"help"`
+	Type        string     `json:"type"`
+	Default     string     `json:"default,omitempty"`
+	Required    bool       `json:"required"`
+	Sensitive   bool       `json:"sensitive"`
+	Expression  decl.Scope `json:"expression,omitempty"`
+	Values      []string   `json:"values,omitempty"`
+	Min         string     `json:"min,omitempty"`
+	Max         string     `json:"max,omitempty"`
+	When        []string   `json:"when,omitempty"`
+	Services    []string   `json:"services,omitempty"` // the types that it can refer to
+	Unsupported string     `json:"unsupported,omitempty"`
+}
+
+// Relationship describes one way out of a processor.
+type Relationship struct {
+	Name    string    `json:"name"`
+	Aliases []string  `json:"aliases"`
+	Help    string    `json:"help"`
+	Role    decl.Role `json:"role"`
+	When    []string  `json:"when,omitempty"`
+}
+
+// Describe joins a component's declaration with its help.
+func (c *Catalog) Describe(component *decl.Component, help Help) Description {
+	text := help[HelpKey(component.Type, "")]
+	d := Description{
+		Type: component.Name, Aliases: list(component.OlderNames), Kind: component.Kind,
+		Summary: summary(component.Name, text), Help: text,
+		Restricted: component.Restricted, Effects: component.OutsideEffects, DynamicRoutes: component.DynamicRoutes,
+		Properties: []Property{}, Relationships: []string{}, Routes: []Relationship{}, Writes: list(component.Writes),
+	}
+	for _, p := range component.Properties {
+		d.Properties = append(d.Properties, c.property(p, help))
+	}
+	if component.Dynamic != nil {
+		d.UserNamed = new(c.property(component.Dynamic, help))
+	}
+	for _, r := range component.Relationships {
+		d.Relationships = append(d.Relationships, r.Name)
+		d.Routes = append(d.Routes, Relationship{
+			Name: r.Name, Aliases: list(r.OlderNames), Role: r.Role, When: conditions(r.When),
+			Help: help[HelpKey(r.Field.Owner, r.Field.Name)],
+		})
+	}
+	return d
+}
+
+func (c *Catalog) property(p *decl.Property, help Help) Property {
+	described := Property{
+		Name: p.Name, Aliases: list(p.OlderNames), Help: help[HelpKey(p.Field.Owner, p.Field.Name)],
+		Type: p.Type, Default: p.Default, Required: p.Required, Sensitive: p.Sensitive, Expression: p.Expression,
+		Values: p.Values, Min: p.Min, Max: p.Max, When: conditions(p.When), Unsupported: p.Unsupported,
+	}
+	for _, service := range c.all {
+		if service.Offers(p) {
+			described.Services = append(described.Services, service.Name)
+		}
+	}
+	return described
+}
+
+// summary turns "Shout writes capitals. More." into "Writes capitals."
+func summary(name, help string) string {
+	first, _, _ := strings.Cut(help, "\n")
+	if end := strings.Index(first, ". "); end >= 0 {
+		first = first[:end+1]
+	}
+	letters := []rune(strings.TrimPrefix(first, name+" "))
+	if len(letters) > 0 {
+		letters[0] = unicode.ToUpper(letters[0])
+	}
+	return string(letters)
+}
+
+func conditions(when []decl.Condition) (all []string) {
+	for _, condition := range when {
+		all = append(all, condition.String())
+	}
+	return all
+}
+
+// list keeps an empty list from becoming null in JSON.
+func list(names []string) []string { return append([]string{}, names...) }

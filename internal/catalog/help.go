@@ -1,0 +1,29 @@
+package catalog
+
+import (
+	_ "embed" // for the help text
+	"encoding/json"
+	"reflect"
+	"strings"
+	"sync"
+)
+
+//go:generate go run ./gen
+
+//go:embed help.json
+var helpJSON []byte
+
+// Help holds doc comments by [HelpKey].
+type Help map[string]string
+
+// BuiltinHelp returns the doc comments of the built-in components, as `go generate` copied them.
+var BuiltinHelp = sync.OnceValue(func() (help Help) {
+	_ = json.Unmarshal(helpJSON, &help) // a test holds the file equal to the generator's output
+	return help
+})
+
+// HelpKey names the doc comment of a struct, or of its field if one is given.
+func HelpKey(owner reflect.Type, field string) string {
+	name, _, _ := strings.Cut(owner.Name(), "[") // a generic type has one comment for all its instances
+	return strings.TrimSuffix(owner.PkgPath()+"."+name+"."+field, ".")
+}

@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weirflow/weir/internal/lang/expr"
+	"github.com/weirflow/weir/internal/lang/jsonpath"
+	"github.com/weirflow/weir/internal/textfile"
+	"github.com/weirflow/weir/internal/units"
+)
+
+const maxEvalInput = 64 << 20
+
+// evalCase is one question to a language.
+type evalCase struct {
+	ID         json.RawMessage `json:"id"`
+	Expr       *string         `json:"expr"`
+	Attributes attributes      `json:"attributes"`
+	Path       *string         `json:"path"`
+	Input      json.RawMessage `json:"input"`
+}
+
+type attributes map[string]string
+
+func (a attributes) Lookup(name string) (string, bool) {
+	value, ok := a[name]
+	return value, ok
+}
+
+func (a attributes) Names() []string { return slices.Sorted(maps.Keys(a)) }
+
+// language answers a case with a string, or with JSON.
+type language func(evalCase) (any, error)
+
+func (a *app) evalCommand() *cobra.Command {
+	var pairs []string
+	expression := a.languageCommand(evalExpression, 1, func(args []string) (c evalCase, err error) {
+		c.Expr = &args[0]
+		c.Attributes, err = parsePairs("--attribute", pairs)
+		return c, err
+	})
+	expression.Use, expression.Short = "expression EXPRESSION", "Evaluate a text in the Expression Language"
+	expression.Example = "  weir eval expression '${name:toUpper()}' -a name=weir"
+	expression.Flags().StringArrayVarP(&pairs, "attribute", "a", nil, "an attribute, as `name=value`; repeat it for more")
+	expression.MarkFlagsMutuallyExclusive("attribute", "lines")
+
+	path := a.languageCommand(evalJSONPath, 2, func(args []string) (c evalCase, err error) {
+		c.Path = &args[0]
+		c.Input, err = a.readInput(args[1:])
+		return c, err
+	})
+	path.Use, path.Short = "jsonpath PATH [FILE]", "Read a JsonPath from a file or from standard input"
+	path.Example = `  echo '{"a": [1, 2]}' | weir eval jsonpath '$.a[-1]'`
+	return parent("eval", "Try an expression or a JsonPath", expression, path)
+}
+
+func (a *app) languageCommand(answer language, mostArgs int, ask func(args []string) (evalCase, error)) *cobra.Command {
+	var lines bool
+	command := &cobra.Command{
+		Args: func(command *cobra.Command, args []string) error {
+			if lines {
+				return errors.Join(takes(0, 0)(command, args), command.ValidateFlagGroups())
+			}
+			return takes(1, mostArgs)(command, args)
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			if lines {
+				return a.evalLines(answer)
+			}
+			question, err := ask(args)
+			if err != nil {
+				return usage("%v", err)
+			}
+			result, err := answer(question)
+			if err != nil {
+				return usage("%v", err)
+			}
+			if a.json {
+				return a.printJSON(map[string]any{"result": result})
+			}
+			_, err = fmt.Fprintf(a.out, "%s\n", a.forScreen(fmt.Sprintf("%s", result)))
+			return err
+		},
+	}
+	command.Flags().BoolVar(&lines, "lines", false, "read one JSON case a line from standard input, and answer each on a line")
+	return command
+}
+
+func (a *app) readInput(files []string) (data []byte, err error) {
+	if len(files) > 0 && files[0] != "-" {
+		data, err = textfile.Read(files[0], maxEvalInput)
+	} else {
+		data, err = io.ReadAll(io.LimitReader(a.in, maxEvalInput+1))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxEvalInput {
+		return nil, fmt.Errorf("the input is larger than the limit of %s", units.Size(maxEvalInput))
+	}
+	text, err := textfile.Decode(data)
+	return []byte(text), err
+}
+
+func (a *app) evalLines(answer language) error {
+	type reply struct {
+		ID     json.RawMessage `json:"id"`
+		Result any             `json:"result,omitempty"`
+		Error  string          `json:"error,omitempty"`
+	}
+	lines := bufio.NewScanner(textfile.NewReader(a.in))
+	lines.Buffer(nil, maxEvalInput)
+	for number := 1; lines.Scan(); number++ {
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
+		}
+		var question evalCase
+		var r reply
+		if err := json.Unmarshal(lines.Bytes(), &question); err != nil {
+			r.Error = fmt.Sprintf("line %d is not a case: %v", number, err)
+		} else if result, err := answer(question); err != nil {
+			r.Error = err.Error()
+		} else {
+			r.Result = result
+		}
+		r.ID = question.ID
+		if err := a.printJSON(r); err != nil {
+			return err
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return usage("a line is longer than the limit of %s", units.Size(maxEvalInput))
+	}
+	return lines.Err()
+}
+
+func evalExpression(c evalCase) (any, error) {
+	if c.Expr == nil {
+		return nil, errors.New(`the case has no "expr"`)
+	}
+	template, err := expr.Compile(*c.Expr, expr.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return template.Eval(c.Attributes)
+}
+
+func evalJSONPath(c evalCase) (any, error) {
+	if c.Path == nil {
+		return nil, errors.New(`the case has no "path"`)
+	}
+	path, err := jsonpath.Compile(*c.Path)
+	if err != nil {
+		return nil, err
+	}
+	document, err := jsonpath.Parse(c.Input)
+	if err != nil {
+		return nil, err
+	}
+	value, err := path.Read(document)
+	if err != nil {
+		return nil, err
+	}
+	return json.RawMessage(value.AppendJSON(nil)), nil
+}
