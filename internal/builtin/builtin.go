@@ -6,8 +6,10 @@ import (
 
 	"github.com/weirflow/weir/internal/components/attributes"
 	"github.com/weirflow/weir/internal/components/debug"
+	"github.com/weirflow/weir/internal/components/file"
 	"github.com/weirflow/weir/internal/components/json"
 	"github.com/weirflow/weir/internal/components/text"
+	"github.com/weirflow/weir/internal/components/tls"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -16,7 +18,9 @@ func Components() []sdk.Component {
 	return slices.Concat(
 		attributes.Components(),
 		debug.Components(),
+		file.Components(),
 		json.Components(),
 		text.Components(),
+		tls.Components(),
 	)
 }
