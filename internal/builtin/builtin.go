@@ -8,6 +8,7 @@ import (
 	"github.com/weirflow/weir/internal/components/debug"
 	"github.com/weirflow/weir/internal/components/file"
 	"github.com/weirflow/weir/internal/components/json"
+	"github.com/weirflow/weir/internal/components/records"
 	"github.com/weirflow/weir/internal/components/text"
 	"github.com/weirflow/weir/internal/components/tls"
 	"github.com/weirflow/weir/sdk"
@@ -20,6 +21,7 @@ func Components() []sdk.Component {
 		debug.Components(),
 		file.Components(),
 		json.Components(),
+		records.Components(),
 		text.Components(),
 		tls.Components(),
 	)
