@@ -8,6 +8,7 @@ import (
 	"github.com/weirflow/weir/internal/components/debug"
 	"github.com/weirflow/weir/internal/components/file"
 	"github.com/weirflow/weir/internal/components/json"
+	"github.com/weirflow/weir/internal/components/kafka"
 	"github.com/weirflow/weir/internal/components/records"
 	"github.com/weirflow/weir/internal/components/text"
 	"github.com/weirflow/weir/internal/components/tls"
@@ -21,6 +22,7 @@ func Components() []sdk.Component {
 		debug.Components(),
 		file.Components(),
 		json.Components(),
+		kafka.Components(),
 		records.Components(),
 		text.Components(),
 		tls.Components(),
