@@ -1,0 +1,98 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+)
+
+const (
+	messages = 400_000
+	keys     = 250_000
+)
+
+// runner is one way to do a job.
+type runner struct {
+	name       string
+	flow       string // empty for the loader
+	parameters []string
+	cpuTarget  float64 // times the loader's, or 0 for none
+
+	rate, cpu, peak, written sample
+	rateRatio, cpuRatio      sample // to the loader's, in the same round
+}
+
+func twoSteps(ctx context.Context, b *bench) error {
+	return b.race(ctx, job{},
+		&runner{name: "Weir", flow: "two-steps", cpuTarget: 2},
+		&runner{name: "Weir, exactly once", flow: "two-steps", parameters: []string{"delivery=exactly-once"}})
+}
+
+func nineSteps(ctx context.Context, b *bench) error {
+	return b.race(ctx, job{tidy: true}, &runner{name: "Weir", flow: "nine-steps", cpuTarget: 5})
+}
+
+// race lets the loader and the flows take turns at the same topic, so that a busy moment hits them alike.
+func (b *bench) race(ctx context.Context, j job, flows ...*runner) error {
+	loader, sent := &runner{name: "hand-written loader"}, makeOrders(messages, keys)
+	all := append([]*runner{loader}, flows...)
+	err := withServers(ctx, func(s *servers) error {
+		if err := s.publish(ctx, sent); err != nil {
+			return err
+		}
+		for round := range b.runs {
+			for _, r := range all {
+				if err := b.lap(ctx, s, j, r, sent); err != nil {
+					return fmt.Errorf("%s: %w", r.name, err)
+				}
+				r.rateRatio = append(r.rateRatio, r.rate[round]/loader.rate[round])
+				r.cpuRatio = append(r.cpuRatio, r.cpu[round]/loader.cpu[round])
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, r := range all {
+		b.figure(r.name, "%s records/s, %s µs CPU each, peak %.0f MB, %.0f B to disk each",
+			r.rate.format("%.0f"), r.cpu.format("%.1f"), r.peak.median(), r.written.median())
+	}
+	for _, r := range flows {
+		b.figure(r.name+" over the loader", "rate %s, CPU %s", r.rateRatio.format("%.2f"), r.cpuRatio.format("%.2f"))
+		if r.cpuTarget > 0 {
+			b.atMost("CPU per record over the loader's", "%.2f", r.cpuRatio.median(), r.cpuTarget)
+		}
+	}
+	return nil
+}
+
+// lap does the job once, from an empty table, a new group and a new data folder, and checks every row.
+func (b *bench) lap(ctx context.Context, s *servers, j job, r *runner, sent []order) error {
+	data, err := b.freshData()
+	if err != nil {
+		return err
+	}
+	if err := s.emptyTable(ctx, j); err != nil {
+		return err
+	}
+	command := []string{
+		b.program("loader"), "-brokers", s.brokers, "-topic", s.name, "-group", s.newGroup(), "-dsn", s.dsn,
+		"-count", strconv.Itoa(len(sent)), "-tidy=" + strconv.FormatBool(j.tidy),
+	}
+	if r.flow != "" {
+		command = append(b.runFlow("weir", r.flow, data, s.parameters(r.parameters...)...), "--until-idle")
+	}
+	used, err := measure(ctx, command...)
+	if err != nil {
+		return err
+	}
+	count := float64(len(sent))
+	r.rate = append(r.rate, count/used.wall.Seconds())
+	r.cpu = append(r.cpu, float64(used.cpu.Microseconds())/count)
+	r.peak = append(r.peak, float64(used.peakRSS)/megabyte)
+	r.written = append(r.written, float64(used.written)/count)
+	return j.verify(ctx, s.db, sent)
+}
