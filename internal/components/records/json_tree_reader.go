@@ -60,7 +60,7 @@ func (s *JsonTreeReader) NewReader(ctx context.Context, in record.Input) (record
 	if err == nil && s.Application == "WHOLE_JSON" {
 		schema, err = json.SchemaUnder(schema, s.StartingField)
 	}
-	if err != nil {
+	if err != nil && !json.Empty(in) { // content that carries only tombstones may name no schema
 		return nil, err
 	}
 	return s.readers.Open(in, schema), nil

@@ -8,6 +8,8 @@ func Components() []sdk.Component {
 	return []sdk.Component{
 		sdk.Service[JsonTreeReader](),
 		sdk.Service[JsonRecordSetWriter](),
+		sdk.Service[AvroReader](),
+		sdk.Service[AvroRecordSetWriter](),
 		sdk.Service[AvroSchemaRegistry](),
 		sdk.Transform[ConvertRecord](sdk.Writes("mime.type", "record.count", errorAttribute)),
 	}

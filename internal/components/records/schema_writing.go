@@ -61,6 +61,8 @@ func (w announcing) Close() ([]record.Attribute, error) {
 		return nil, err
 	case w.strategy == writeText:
 		return append(attributes, record.Attribute{Name: "avro.schema", Value: avro.Text(schema)}), nil
+	case schema.ID.Name == "" && len(schema.Fields) == 0: // no records, as when there are only tombstones
+		return attributes, nil
 	case schema.ID.Name == "":
 		return nil, errors.New("the Schema Write Strategy is schema-name, but the schema of these records has no name; " +
 			"use full-schema-attribute, or give the writer a schema")

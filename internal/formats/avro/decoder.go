@@ -18,7 +18,10 @@ import (
 // maxEmptyItems is how far a count may exceed the bytes that follow it, since a null or an empty record takes none.
 const maxEmptyItems = 1 << 16
 
-var errShort = errors.New("the data ends early")
+var (
+	errShort         = errors.New("the data ends early")
+	errTooManyDigits = fmt.Errorf("the decimal has more than the limit of %d digits", convert.MaxDigits)
+)
 
 // decoder reads datums into values that share their bytes.
 type decoder struct {
@@ -33,16 +36,17 @@ type decoder struct {
 	pendingEntries []record.Entry
 	scratch        []byte
 
-	values  formats.Slab[record.Value]
-	entries formats.Slab[record.Entry]
-	nested  formats.Slab[record.Record]
-	text    formats.Slab[byte]
+	arena formats.Arena
 }
 
-// datum reads one record from the start of data.
-func (d *decoder) datum(root *node, data []byte) []record.Value {
-	d.data, d.count, d.err, d.invalid = data, 0, nil, nil
-	return d.fields(root, 1)
+func (d *decoder) reset(data []byte) { d.data, d.count, d.err, d.invalid = data, 0, nil, nil }
+
+// datum reads one record.
+func (d *decoder) datum(root *node) []record.Value {
+	before := len(d.data)
+	values := d.fields(root, 1)
+	d.arena.Next(before - len(d.data))
+	return values
 }
 
 func (d *decoder) fail(err error) {
@@ -124,7 +128,7 @@ func (d *decoder) blockCount() int64 {
 }
 
 func (d *decoder) fields(n *node, depth int) []record.Value {
-	values := d.values.Take(len(n.kids))
+	values := d.arena.Values.Take(len(n.kids))
 	for i, kid := range n.kids {
 		valid := d.invalid == nil
 		if values[i] = d.value(kid, depth); d.err != nil {
@@ -192,7 +196,7 @@ func (d *decoder) container(n *node, depth int) record.Value {
 	case n.wire == wireMap:
 		return d.mapping(n.kids[0], depth)
 	}
-	return record.Nested(d.nested.New(record.Record{Schema: n.typ.Schema, Values: d.fields(n, depth)}))
+	return d.arena.Nested(n.typ.Schema, d.fields(n, depth))
 }
 
 func (d *decoder) array(element *node, depth int) record.Value {
@@ -203,7 +207,7 @@ func (d *decoder) array(element *node, depth int) record.Value {
 			d.pending = append(d.pending, item)
 		}
 	}
-	items := d.values.Copy(d.pending[first:])
+	items := d.arena.Values.Copy(d.pending[first:])
 	d.pending = d.pending[:first]
 	return record.Array(items)
 }
@@ -216,7 +220,7 @@ func (d *decoder) mapping(element *node, depth int) record.Value {
 			d.pendingEntries = append(d.pendingEntries, entry)
 		}
 	}
-	entries := d.entries.Copy(d.pendingEntries[first:])
+	entries := d.arena.Entries.Copy(d.pendingEntries[first:])
 	d.pendingEntries = d.pendingEntries[:first]
 	return record.Map(entries)
 }
@@ -255,10 +259,10 @@ func (d *decoder) binary(n *node, data []byte) record.Value {
 
 func (d *decoder) decimal(unscaled []byte, scale int64) record.Value {
 	if len(unscaled) > maxDecimalBytes || scale > convert.MaxDigits || scale < -convert.MaxDigits {
-		d.refuse(fmt.Errorf("the decimal has more than the limit of %d digits", convert.MaxDigits))
+		d.refuse(errTooManyDigits)
 		return record.Value{}
 	}
 	integer := appendInteger(d.scratch[:0], unscaled)
 	d.scratch = convert.AppendScaled(integer, formats.Share(integer), int(scale))
-	return record.Decimal(formats.Share(d.text.Copy(d.scratch[len(integer):])))
+	return record.Decimal(d.arena.Text(d.scratch[len(integer):]))
 }

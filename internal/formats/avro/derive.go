@@ -10,7 +10,8 @@ import (
 	"github.com/weirflow/weir/sdk/record"
 )
 
-// A decimal of unknown size gets the most digits that most systems take.
+// A decimal of unknown size gets the most digits that most systems take. So does one in a schema without a name,
+// which was inferred, so that the next value fits too.
 const (
 	usualPrecision = 38
 	usualScale     = 9
@@ -24,6 +25,8 @@ func Text(s *record.Schema) string {
 	d := deriver{names: map[*record.Schema]string{}, taken: map[string]bool{}, namespace: "org.apache.nifi"}
 	if s.Name != "" {
 		d.namespace = s.Namespace
+	} else {
+		d.leastDigits = usualPrecision
 	}
 	root := d.record(s, "nifiRecord").(*derived)
 	root.Namespace = d.namespace
@@ -47,9 +50,10 @@ type derived struct {
 }
 
 type deriver struct {
-	namespace string
-	names     map[*record.Schema]string
-	taken     map[string]bool
+	namespace   string
+	leastDigits int
+	names       map[*record.Schema]string
+	taken       map[string]bool
 }
 
 func (d *deriver) record(s *record.Schema, unnamed string) any {
@@ -102,7 +106,7 @@ func (d *deriver) branches(t *record.Type, field string) []any {
 		case c.Kind == record.KindRecord && c.Schema != nil:
 			nested = append(nested, d.record(c.Schema, field+"Type"))
 		default:
-			layout, logical := plainType(c)
+			layout, logical := d.plainType(c)
 			if layouts = append(layouts, layout); logical != nil {
 				logical.Type = layout
 				plain = append(plain, logical)
@@ -117,7 +121,7 @@ func (d *deriver) branches(t *record.Type, field string) []any {
 	return append(plain, nested...)
 }
 
-func plainType(t *record.Type) (layout string, logical *derived) {
+func (d *deriver) plainType(t *record.Type) (layout string, logical *derived) {
 	narrow := t.Precision > 0 && t.Precision <= 32
 	switch {
 	case t.Kind == record.KindBool:
@@ -135,7 +139,7 @@ func plainType(t *record.Type) (layout string, logical *derived) {
 	case t.Kind == record.KindDecimal && t.Precision == 0:
 		return "bytes", &derived{LogicalType: "decimal", Precision: usualPrecision, Scale: new(usualScale)}
 	case t.Kind == record.KindDecimal:
-		return "bytes", &derived{LogicalType: "decimal", Precision: t.Precision, Scale: new(t.Scale)}
+		return "bytes", &derived{LogicalType: "decimal", Precision: max(t.Precision, d.leastDigits), Scale: new(t.Scale)}
 	}
 	layout = "string"
 	for _, candidate := range timeTypes {

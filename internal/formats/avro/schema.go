@@ -1,8 +1,8 @@
 // Package avro reads and writes records as Avro container files and bare datums, and reads Avro schemas for every
 // format.
 //
-// github.com/twmb/avro parses and checks schemas, writes containers and has the common codecs. Datums are read and
-// written here, straight from and to record values, since that library's generic form costs a map for each record.
+// github.com/twmb/avro parses and checks schemas and has the common codecs. Datums are read and written here,
+// straight from and to record values, since that library's generic form costs a map for each record.
 package avro
 
 import (
@@ -26,8 +26,7 @@ type Schema struct {
 	// Record is the same schema in Weir's terms.
 	Record *record.Schema
 
-	root   *node
-	parsed *avro.Schema
+	root *node
 }
 
 // wire is how a value is laid out in a datum.
@@ -92,7 +91,7 @@ func parse(text string, lax bool) (*Schema, error) {
 	}
 	schema := root.typ.Schema
 	schema.Avro, schema.ID.Name = text, schema.Name
-	return &Schema{Record: schema, root: root, parsed: parsed}, nil
+	return &Schema{Record: schema, root: root}, nil
 }
 
 func laxNames() avro.SchemaOpt { return avro.WithLaxNames(nil) }

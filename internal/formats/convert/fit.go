@@ -80,6 +80,8 @@ func nativeChoice(v record.Value, choices []record.Type) int {
 			continue
 		case t.Kind != kind:
 			score = -1
+		case kind == record.KindFloat:
+			score = -t.Precision // the narrowest that fits
 		}
 		if score > bestScore {
 			best, bestScore = i, score

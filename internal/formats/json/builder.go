@@ -32,9 +32,7 @@ type builder struct {
 	recent  [16]*record.Schema
 	objects int
 
-	values  formats.Slab[record.Value]
-	nested  formats.Slab[record.Record]
-	strings formats.Slab[byte]
+	arena   formats.Arena
 	scratch []byte
 }
 
@@ -44,6 +42,7 @@ func (b *builder) record(text []byte) (r record.Record, err error) {
 	}
 	b.text, b.pos, b.escape, b.count, b.objects, b.verbatim = formats.Share(text), 0, -1, 0, 0, true
 	b.names, b.pending = b.names[:0], b.pending[:0]
+	b.arena.Next(len(text))
 	if text[0] != '{' {
 		v, err := b.value(0)
 		if err != nil {
@@ -76,7 +75,7 @@ func (b *builder) value(depth int) (record.Value, error) {
 		return b.stringValue()
 	case '{':
 		schema, values, err := b.object(depth + 1)
-		return record.Nested(b.nested.New(record.Record{Schema: schema, Values: values})), err
+		return b.arena.Nested(schema, values), err
 	case '[':
 		return b.array(depth + 1)
 	case 't':
@@ -117,7 +116,7 @@ func (b *builder) object(depth int) (*record.Schema, []record.Value, error) {
 			*schema, b.verbatim = b.shapes.Schema(names, values), false
 		}
 	}
-	return *schema, b.values.Copy(values), nil
+	return *schema, b.arena.Values.Copy(values), nil
 }
 
 // keepLast gives a name that occurs twice its first place and its last value, as NiFi does.
@@ -147,7 +146,7 @@ func (b *builder) array(depth int) (record.Value, error) {
 		b.pending = append(b.pending, v)
 	}
 	b.pos++
-	items := b.values.Copy(b.pending[first:])
+	items := b.arena.Values.Copy(b.pending[first:])
 	b.pending = b.pending[:first]
 	return record.Array(items), nil
 }
@@ -185,7 +184,7 @@ func (b *builder) string() string {
 	}
 	b.pos = end + 1
 	b.scratch, _ = jsontext.AppendUnquote(b.scratch[:0], b.text[start-1:b.pos])
-	return formats.Share(b.strings.Copy(b.scratch))
+	return b.arena.Text(b.scratch)
 }
 
 // number gives an integer if 64 bits hold it, and otherwise keeps the digits as they are.

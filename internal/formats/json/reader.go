@@ -46,7 +46,6 @@ func NewReaders(options ReadOptions) *Readers {
 type parser struct {
 	scanner scanner
 	builder builder
-	readers formats.Slab[reader]
 }
 
 // reader is never reused, so a call after Close cannot disturb whoever has its parser by then.
@@ -67,7 +66,7 @@ func (rs *Readers) Open(in record.Input, schema *record.Schema) record.Reader {
 	}
 	p.scanner.reset(rs.window(in))
 	p.builder.inferTimes = schema == nil && rs.options.Formats != convert.Formats{EpochMillis: rs.options.Formats.EpochMillis}
-	return p.readers.New(reader{owner: rs, parser: p, data: in.Data, large: in.Large, declared: schema})
+	return &reader{owner: rs, parser: p, data: in.Data, large: in.Large, declared: schema}
 }
 
 // window gives the content as standard JSON in UTF-8. Content that is so already is read in place.
@@ -84,6 +83,11 @@ func (rs *Readers) window(in record.Input) formats.Window {
 		text = standardize(text, rs.options.Syntax)
 	}
 	return formats.Stream(text, size)
+}
+
+// Empty tells whether in is what a writer leaves when it was given no record.
+func Empty(in record.Input) bool {
+	return in.Large == nil && (len(in.Data) == 0 || string(in.Data) == "[]" || string(in.Data) == "[ ]")
 }
 
 // Excerpt returns content that holds only r, and that these readers read.
@@ -119,7 +123,7 @@ func (r *reader) build(text []byte) (record.Record, error) {
 	if err != nil || r.declared == nil {
 		return read, err
 	}
-	conformed, err := r.owner.options.Formats.Conform(read, r.declared, builder.values.Take(len(r.declared.Fields)))
+	conformed, err := r.owner.options.Formats.Conform(read, r.declared, builder.arena.Values.Take(len(r.declared.Fields)))
 	if err == nil && convert.EqualRecords(&read, &conformed) {
 		conformed.JSON = read.JSON
 	}
@@ -154,7 +158,9 @@ func (r *reader) Close() error {
 	if p := r.parser; p != nil {
 		r.parser = nil
 		p.scanner.reset(formats.Window{})
-		r.owner.idle.Put(p)
+		if cap(p.builder.pending)+cap(p.builder.scratch) <= formats.MaxPooled {
+			r.owner.idle.Put(p)
+		}
 	}
 	return nil
 }

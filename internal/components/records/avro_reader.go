@@ -1,0 +1,48 @@
+package records
+
+import (
+	"context"
+
+	"github.com/weirflow/weir/internal/formats/avro"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// AvroReader reads Avro container files, and bare Avro messages such as Kafka carries.
+//
+// A container file has its own schema. A bare message needs the one that it was written with, by name or by text.
+// Given a schema, it reads a container file too, and brings the records into that schema.
+type AvroReader struct {
+	// Where the schema comes from: the container file itself, a registry, or Schema Text.
+	Access string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"embedded-avro-schema" values:"embedded-avro-schema|schema-name|schema-text-property|schema-reference-reader|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
+	schemaAccess
+	// How many compiled schemas to keep.
+	CacheSize int `prop:"Cache Size" was:"cache-size" default:"1000" min:"0"`
+	// False saves memory where schemas vary: only the one last used is kept compiled.
+	Fast bool `prop:"Fast Reader Enabled" default:"true"`
+
+	readers *avro.Readers
+}
+
+// Validate checks the settings.
+func (s *AvroReader) Validate() error {
+	cacheSize := s.CacheSize
+	if !s.Fast {
+		cacheSize = 1
+	}
+	s.readers = avro.NewReaders(cacheSize)
+	return s.prepare(s.Access, cacheSize)
+}
+
+// NewReader starts to read.
+func (s *AvroReader) NewReader(ctx context.Context, in record.Input) (record.Reader, error) {
+	schema, err := s.find(ctx, in.Attributes)
+	if err != nil && (len(in.Data) > 0 || in.Large != nil) { // content that carries only tombstones may name no schema
+		return nil, err
+	}
+	return s.readers.Open(in, schema)
+}
+
+// Excerpt returns r as content of its own.
+func (s *AvroReader) Excerpt(_ context.Context, in record.Input, r record.Record) ([]byte, error) {
+	return s.readers.Excerpt(in, r)
+}
