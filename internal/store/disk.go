@@ -2,7 +2,6 @@ package store
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"strings"
@@ -50,8 +49,8 @@ func (d *Disk) Commit(c *Checkpoint) error {
 	d.stopUpkeep()
 	next, err := d.commit(c, time.Now())
 	if err != nil {
-		d.failure = fmt.Errorf("save a checkpoint: %w", err)
-		return d.failure
+		d.failure = err
+		return err
 	}
 	if !next.IsZero() {
 		// If no checkpoint comes to carry the work, an empty one does. The next caller gets its error.
@@ -74,11 +73,10 @@ func (d *Disk) commit(c *Checkpoint, now time.Time) (next time.Time, err error) 
 	if err != nil {
 		return next, err
 	}
-	grown, err := d.provenance.add(c.Provenance)
+	grown, trimmed, err := d.provenance.add(c.Provenance)
 	if err != nil {
 		return next, err
 	}
-	trimmed := d.provenance.trim()
 	if err := d.segments.doomEmpty(); err != nil {
 		return next, err
 	}

@@ -50,6 +50,31 @@ type files struct {
 // start makes numbers begin above those of every earlier opening.
 func (f *files) start(boot uint64) { f.last.Store(uint64(flowfile.FirstID(boot))) }
 
+// list returns the entries of a folder, which may not be made yet.
+func (f *files) list(k kind) ([]vfs.Entry, error) {
+	entries, err := f.fs.List(string(k))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+// newestBoot returns the last opening that left a file, or 0.
+func (f *files) newestBoot() (boot uint64, err error) {
+	for _, k := range kinds {
+		entries, err := f.list(k)
+		if err != nil {
+			return 0, err
+		}
+		for _, entry := range entries {
+			if number, ours := k.number(entry.Name); ours {
+				boot = max(boot, number>>flowfile.CounterBits)
+			}
+		}
+	}
+	return boot, nil
+}
+
 func (f *files) create(k kind) (uint64, vfs.Writer, error) {
 	number := f.last.Add(1)
 	w, err := f.fs.Create(k.name(number))

@@ -18,6 +18,8 @@ const (
 	applicationID = 0x57656972
 	// FormatVersion covers the index and every file that it names.
 	FormatVersion = 1
+	// maxBoot is the highest boot count that fits in an id.
+	maxBoot = 1<<(64-flowfile.CounterBits) - 1
 )
 
 const schema = `
@@ -33,6 +35,7 @@ var (
 	ErrNewerFormat = errors.New("a newer release of Weir wrote it")
 
 	errBadRow = errors.New("a row is not as it was written")
+	errStale  = errors.New("it is older than the files beside it; restore the whole folder from one backup")
 )
 
 // index is the SQLite database that says what the other files hold.
@@ -57,8 +60,9 @@ type change struct {
 	values         map[string][]byte
 }
 
-// boot counts one more opening and reads the index. An empty one is set up, unless there is an objection.
-func (x *index) boot(objection error) (all indexed, err error) {
+// boot counts one more opening and reads the index, which must know of the opening that made the newest file. An
+// empty one is set up, unless there is an objection.
+func (x *index) boot(newestFile uint64, objection error) (all indexed, err error) {
 	err = x.db.Transact(func(tx *sql.Tx) error {
 		if err := checkFormat(tx, objection); err != nil {
 			return err
@@ -67,10 +71,16 @@ func (x *index) boot(objection error) (all indexed, err error) {
 		if err := tx.QueryRow(`UPDATE store SET boot = boot + 1 RETURNING id, boot`).Scan(&id, &all.boot); err != nil {
 			return err
 		}
+		switch {
+		case all.boot <= newestFile: // the sweep would remove all that came later
+			return errStale
+		case all.boot > maxBoot:
+			return fmt.Errorf("it was opened %d times, and has no FlowFile ids left", maxBoot)
+		}
 		all.id = flowfile.StoreID(id)
 		return errors.Join(all.load(tx), tx.QueryRow(`PRAGMA page_count`).Scan(&x.peakPages))
 	})
-	if err != nil {
+	if err != nil || all.boot == 1 {
 		return all, err
 	}
 	// If the last opening ended on a failed sync, its log may be in the kernel's cache and not on the disk. This
@@ -112,7 +122,8 @@ func (all *indexed) load(tx *sql.Tx) error {
 			all.segments = append(all.segments, s)
 			return nil
 		}),
-		eachRow(tx, `SELECT file, size FROM provenance ORDER BY file`, func(file, size int64) error {
+		// A file's number is unsigned, so the highest are stored as negative.
+		eachRow(tx, `SELECT file, size FROM provenance ORDER BY file < 0, file`, func(file, size int64) error {
 			all.provenance = append(all.provenance, logFile{number: uint64(file), size: size})
 			return nil
 		}),

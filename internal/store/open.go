@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"time"
 
@@ -14,7 +13,7 @@ import (
 
 // Options tunes a store. A zero field takes its default. They may differ from one opening to the next.
 type Options struct {
-	// ProvenanceCap is the most bytes of provenance to keep. The default is 1 GB.
+	// ProvenanceCap is the most bytes of provenance to keep. The default is 1 GB. Less is kept on a small disk.
 	ProvenanceCap int64
 	// FileSize is the size at which a segment file is ended. The default is 8 MB.
 	FileSize int64
@@ -96,8 +95,8 @@ func (d *Disk) createIndex() error {
 // checkUnused keeps a new index from disowning data, which the sweep would then remove.
 func (d *Disk) checkUnused() error {
 	for _, k := range kinds {
-		entries, err := d.files.fs.List(string(k))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		entries, err := d.files.list(k)
+		if err != nil {
 			return err
 		}
 		for _, entry := range entries {
@@ -113,10 +112,11 @@ func (d *Disk) checkUnused() error {
 }
 
 func (d *Disk) recover() error {
-	if err := d.files.fs.SyncFolder("."); err != nil {
+	newest, err := d.files.newestBoot()
+	if err != nil {
 		return err
 	}
-	all, err := d.index.boot(d.checkUnused())
+	all, err := d.index.boot(newest, d.checkUnused())
 	if err != nil {
 		return err
 	}
@@ -154,7 +154,7 @@ func (d *Disk) explain(err error) error {
 			return fmt.Errorf("%w: %s is %w", ErrNotStore, indexName, err)
 		}
 		return d.files.damage(indexName, err)
-	case errors.Is(err, vfs.ErrCorrupt), errors.Is(err, errBadRow):
+	case errors.Is(err, vfs.ErrCorrupt), errors.Is(err, errBadRow), errors.Is(err, errStale):
 		return d.files.damage(indexName, err)
 	}
 	return err

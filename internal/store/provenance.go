@@ -10,8 +10,15 @@ import (
 	"github.com/weirflow/weir/internal/store/vfs"
 )
 
-// provenanceParts is how many files share the cap, and so the share of history that one trim takes.
-const provenanceParts = 16
+const (
+	// provenanceParts is how many files share the cap, and so the share of history that one trim takes.
+	provenanceParts = 16
+	// The log keeps to one part in provenanceShare of the room that it could take. Otherwise it would fill a small
+	// disk, and the sources would pause for good.
+	provenanceShare = 8
+	// maxProvenanceFiles keeps opening quick, as each opening starts a file.
+	maxProvenanceFiles = 1000
+)
 
 // provenanceLog is the capped log of provenance chunks, one frame each.
 type provenanceLog struct {
@@ -30,11 +37,31 @@ type logFile struct {
 	size   int64
 }
 
-// add appends a chunk, and returns the file that grew. A chunk that the cap or the disk has no room for is left
-// out, since queued data must keep moving.
-func (l *provenanceLog) add(chunk []byte) (grown []logFile, err error) {
+// add appends a chunk and trims the log. It returns the file that grew, and those that it gave up.
+func (l *provenanceLog) add(chunk []byte) (grown, trimmed []logFile, err error) {
+	free, err := l.files.fs.Free()
+	if err != nil {
+		return nil, nil, err
+	}
+	limit := min(l.cap, (free+l.size())/provenanceShare)
+	if grown, err = l.write(chunk, limit); err != nil {
+		return nil, nil, err
+	}
+	trimmed, err = l.trim(limit)
+	return grown, trimmed, err
+}
+
+func (l *provenanceLog) size() (total int64) {
+	for _, file := range l.written {
+		total += file.size
+	}
+	return total
+}
+
+// write leaves out a chunk that there is no room for, since queued data must keep moving.
+func (l *provenanceLog) write(chunk []byte, limit int64) (grown []logFile, err error) {
 	size := int64(frameHeader + len(chunk))
-	if len(chunk) == 0 || size > min(l.cap, maxFrame) {
+	if len(chunk) == 0 || size > min(limit, maxFrame) {
 		return nil, nil
 	}
 	if err := l.room.admit(forProvenance, int(size)); errors.Is(err, syscall.ENOSPC) {
@@ -42,7 +69,7 @@ func (l *provenanceLog) add(chunk []byte) (grown []logFile, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err := l.tail.prepare(l.cap/provenanceParts - size); err != nil {
+	if err := l.tail.prepare(limit/provenanceParts - size); err != nil {
 		return nil, err
 	}
 	var header [frameHeader]byte
@@ -60,18 +87,19 @@ func (l *provenanceLog) add(chunk []byte) (grown []logFile, err error) {
 	return []logFile{file}, nil
 }
 
-// trim gives up the oldest files until the rest fit the cap.
-func (l *provenanceLog) trim() (trimmed []logFile) {
-	var total int64
-	for _, file := range l.written {
-		total += file.size
-	}
-	for total > l.cap {
+// trim gives up the oldest files until the rest fit.
+func (l *provenanceLog) trim(limit int64) (trimmed []logFile, err error) {
+	for total := l.size(); total > limit || len(l.written) > maxProvenanceFiles; {
 		oldest := l.written[0]
+		if l.tail.writingTo(oldest.number) {
+			if err := l.tail.close(); err != nil {
+				return nil, err
+			}
+		}
 		l.files.doom(provenanceFiles, oldest.number, oldest.size)
 		trimmed, l.written, total = append(trimmed, oldest), l.written[1:], total-oldest.size
 	}
-	return trimmed
+	return trimmed, nil
 }
 
 func (l *provenanceLog) publish() {

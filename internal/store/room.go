@@ -1,10 +1,8 @@
 package store
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"syscall"
 
@@ -73,12 +71,7 @@ func (r *room) restore() {
 	if free, err := r.fs.Free(); err != nil || free < 3*r.ballast || r.remove() != nil {
 		return
 	}
-	file, err := r.fs.Create(ballastName)
-	if err != nil {
-		return
-	}
-	_, err = io.CopyN(file, rand.Reader, r.ballast) // a file system may compress zeros away
-	if errors.Join(err, file.Close()) != nil {
+	if r.fs.Reserve(ballastName, r.ballast) != nil {
 		_ = r.remove()
 		return
 	}

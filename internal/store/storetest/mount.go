@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"path"
@@ -118,6 +119,15 @@ func (m *mount) Create(name string) (vfs.Writer, error) {
 		return nil, err
 	}
 	return &file{mount: m, name: name, node: node}, nil
+}
+
+func (m *mount) Reserve(name string, size int64) error {
+	file, err := m.Create(name)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(make([]byte, size))
+	return errors.Join(err, file.Close())
 }
 
 func (m *mount) Open(name string) (r vfs.Reader, err error) {

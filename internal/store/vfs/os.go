@@ -1,7 +1,9 @@
 package vfs
 
 import (
+	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -61,12 +63,27 @@ func (f folder) List(name string) ([]Entry, error) {
 	return entries, nil
 }
 
+func create(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+}
+
 func (f folder) Create(name string) (Writer, error) {
-	file, err := os.OpenFile(f.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := create(f.path(name))
 	if err != nil {
 		return nil, err
 	}
 	return file, nil
+}
+
+func (f folder) Reserve(name string, size int64) error {
+	file, err := create(f.path(name))
+	if err != nil {
+		return err
+	}
+	if err = allocate(file, size); errors.Is(err, errors.ErrUnsupported) {
+		_, err = io.CopyN(file, rand.Reader, size) // a file system may compress zeros away
+	}
+	return errors.Join(err, file.Close())
 }
 
 func (f folder) Open(name string) (Reader, error) {

@@ -5,7 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -18,6 +20,7 @@ import (
 var (
 	ErrNotDatabase = errors.New("not a SQLite database")
 	ErrCorrupt     = errors.New("SQLite found corruption")
+	ErrLocked      = errors.New("another process has it open")
 )
 
 const (
@@ -26,7 +29,8 @@ const (
 		PRAGMA wal_autocheckpoint = 500; PRAGMA journal_size_limit = 1048576; PRAGMA cache_size = -1024;
 		PRAGMA temp_store = MEMORY; PRAGMA trusted_schema = OFF`
 	// A commit writes whole pages, and most commits change a few small rows.
-	firstOpening = `PRAGMA page_size = 1024; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL`
+	formatting = `PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;
+		PRAGMA page_size = 1024; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL`
 )
 
 // SQLite is a Database on one connection.
@@ -48,29 +52,59 @@ func Connect(uri string) (*SQLite, error) {
 	return &SQLite{pool: pool, Conn: conn}, nil
 }
 
+// openSQLite changes no file that holds anything, since it may turn out to be somebody else's.
 func openSQLite(path string) (Database, error) {
+	info, err := os.Stat(path)
+	if err == nil && info.Size() == 0 {
+		err = format(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	db, err := connectFile(path, everyOpening)
+	if err != nil {
+		return nil, err
+	}
+	return db, nil
+}
+
+func connectFile(path, pragmas string) (*SQLite, error) {
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=rw"}
 	db, err := Connect(uri.String())
 	if err != nil {
 		return nil, err
 	}
-	if err := db.configure(); err != nil {
+	if err := db.exec(pragmas); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
-// configure changes no file that holds anything, since it may turn out to be somebody else's.
-func (db *SQLite) configure() error {
-	if err := db.exec(everyOpening); err != nil {
+// format replaces an empty file with an empty database. Made aside it takes one sync, and in place eight.
+func format(path string) error {
+	draft := path + "-new"
+	if err := os.WriteFile(draft, nil, 0o600); err != nil {
 		return err
 	}
-	var tables int
-	err := db.Conn.QueryRowContext(context.Background(), `SELECT count(*) FROM sqlite_schema`).Scan(&tables)
-	if err != nil || tables > 0 {
-		return classify(err)
+	db, err := connectFile(draft, formatting)
+	if err != nil {
+		return err
 	}
-	return db.exec(firstOpening)
+	if err := db.Close(); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(draft, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	// A log that outlived its database must not be applied to this one.
+	if err := os.Remove(path + "-wal"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.Rename(draft, path)
 }
 
 func (db *SQLite) exec(statements string) error {
@@ -105,6 +139,8 @@ func classify(err error) error {
 	switch failure.Code() & 0xff { // the primary result code
 	case sqlite3.SQLITE_FULL:
 		return fmt.Errorf("%w: %w", syscall.ENOSPC, err)
+	case sqlite3.SQLITE_BUSY:
+		return ErrLocked
 	case sqlite3.SQLITE_NOTADB:
 		return ErrNotDatabase
 	case sqlite3.SQLITE_CORRUPT:

@@ -20,6 +20,8 @@ type FS interface {
 	Open(name string) (Reader, error)
 	Truncate(name string, size int64) error
 	Remove(name string) error
+	// Reserve makes a file that must not exist yet, and that takes size bytes of the disk. Its content is undefined.
+	Reserve(name string, size int64) error
 
 	// Free returns the bytes left on the disk.
 	Free() (int64, error)
