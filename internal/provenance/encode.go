@@ -9,6 +9,7 @@ import (
 
 	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/store/pack"
+	"github.com/weirflow/weir/sdk/record"
 )
 
 // chunkVersion starts every chunk. docs/storage.md gives the format.
@@ -20,11 +21,19 @@ const (
 	MaxOrigins = 100
 )
 
-// MaxKey is the most bytes that are kept of an attribute that is a search key.
+// MaxKey is the most bytes that are kept of a search key.
 const MaxKey = 1024
 
+// The search keys that are also found in a record's origin.
+const (
+	KeyTopic     = "kafka.topic"
+	KeyPartition = "kafka.partition"
+	KeyOffset    = "kafka.offset"
+	KeyKey       = "kafka.key"
+)
+
 // standardKeys are the attributes that are always search keys, where a FlowFile has them set.
-var standardKeys = []string{flowfile.AttrFilename, "kafka.topic", "kafka.partition", "kafka.offset", "kafka.key"}
+var standardKeys = []string{flowfile.AttrFilename, KeyTopic, KeyPartition, KeyOffset, KeyKey}
 
 // The sections of a chunk. Each is compressed by itself, so that a search unpacks only what it needs.
 const (
@@ -161,11 +170,24 @@ func (e *encoder) entries(entries []*flowfile.FlowFile) {
 				e.values[i] = value
 			}
 		}
-		w.Origins(f.Origins)
+		w.Origins(cutOriginKeys(f.Origins))
 	}
 }
 
 func cutKey(value string) string { return value[:min(len(value), MaxKey)] }
+
+func cutOriginKeys(origins []record.Origin) []record.Origin {
+	shared := true
+	for i := range origins {
+		if key := origins[i].Key; len(key) > MaxKey {
+			if shared {
+				origins, shared = slices.Clone(origins), false
+			}
+			origins[i].Key = key[:MaxKey]
+		}
+	}
+	return origins
+}
 
 func (e *encoder) details(details []Detail) {
 	w := &e.sections[detailSection]
@@ -183,7 +205,7 @@ func writeSample(w *pack.Writer, f *flowfile.FlowFile) {
 	}
 	kept := *f
 	kept.Content.Data = f.Content.Data[:min(len(f.Content.Data), MaxContent)]
-	kept.Origins = f.Origins[:min(len(f.Origins), MaxOrigins)]
+	kept.Origins = cutOriginKeys(f.Origins[:min(len(f.Origins), MaxOrigins)])
 	w.File(&kept)
 	w.Int(f.Content.Size())
 	w.Count(len(f.Origins))

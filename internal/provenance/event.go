@@ -2,12 +2,15 @@
 package provenance
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/weirflow/weir/internal/flowfile"
 )
 
-// Type is what a step did to a FlowFile. The names are NiFi's. The numbers are stored.
+// Type is what a step did to a FlowFile. The names are NiFi's, except for Fail. The numbers are stored.
 type Type uint8
 
 // The types of event.
@@ -26,6 +29,32 @@ const (
 	Fail                               // failed, and went to a failure route or the error queue
 	Replay                             // retried from the error queue
 )
+
+var typeNames = [...]string{
+	Create: "CREATE", Receive: "RECEIVE", Fork: "FORK", Join: "JOIN", Clone: "CLONE", Route: "ROUTE",
+	AttributesModified: "ATTRIBUTES_MODIFIED", ContentModified: "CONTENT_MODIFIED", Send: "SEND", Drop: "DROP",
+	Expire: "EXPIRE", Fail: "FAIL", Replay: "REPLAY",
+}
+
+func (t Type) valid() bool { return t > 0 && int(t) < len(typeNames) }
+
+func (t Type) String() string {
+	if !t.valid() {
+		return fmt.Sprintf("Type(%d)", uint8(t))
+	}
+	return typeNames[t]
+}
+
+// ParseType returns the Type with the given name, in either case.
+func ParseType(name string) (Type, error) {
+	if t := slices.Index(typeNames[:], strings.ToUpper(name)); t > 0 {
+		return Type(t), nil
+	}
+	return 0, fmt.Errorf("%q is not a type of event; the types are %s", name, strings.Join(typeNames[1:], ", "))
+}
+
+// isBirth tells whether a FlowFile's history starts with this.
+func (t Type) isBirth() bool { return t >= Create && t <= Clone }
 
 // Batch is what one committed transaction did.
 type Batch struct {
@@ -51,22 +80,4 @@ type Event struct {
 // where it left the flow.
 type Detail struct {
 	Before, After *flowfile.FlowFile
-}
-
-// IDs is a list of FlowFile ids, in the order added, held as runs.
-type IDs []Run
-
-// Run is Count ids that rise by one from First.
-type Run struct {
-	First flowfile.ID
-	Count uint32
-}
-
-// Add appends id.
-func (s *IDs) Add(id flowfile.ID) {
-	if n := len(*s); n > 0 && (*s)[n-1].First+flowfile.ID((*s)[n-1].Count) == id {
-		(*s)[n-1].Count++
-		return
-	}
-	*s = append(*s, Run{First: id, Count: 1})
 }

@@ -127,9 +127,9 @@ func parseSegment(id SegmentID, sealed []byte) (*segment, error) {
 	for range r.Count() {
 		s.refs = append(s.refs, reference{slot: int(r.Uint()), file: flowfile.ContentID(r.Uint()), size: r.Int()})
 	}
-	if r.More() || s.Slots < 1 || s.Slots > MaxSlots || !s.fits(s.Done) || s.liveSlots() < 1 ||
+	if s.Slots < 1 || s.Slots > MaxSlots || !s.fits(s.Done) || s.liveSlots() < 1 ||
 		s.offset < 0 || s.length < 1 || s.written < 1 {
 		r.Fail()
 	}
-	return s, r.Err()
+	return s, r.End()
 }

@@ -54,6 +54,14 @@ func (r *Reader) Err() error {
 	return nil
 }
 
+// End is Err for a sequence that must have been read whole.
+func (r *Reader) End() error {
+	if r.More() {
+		r.Fail()
+	}
+	return r.Err()
+}
+
 // Uint reads a varint.
 func (r *Reader) Uint() uint64 {
 	if r.at < len(r.data) && r.data[r.at] < 0x80 {

@@ -1,0 +1,45 @@
+package provenance
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/weirflow/weir/internal/flowfile"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// Sample is a FlowFile as it was before or after a step.
+type Sample struct {
+	Attributes []flowfile.Attribute
+	// Content is the first MaxContent bytes, of Size in all. It is empty if the content was in a content file.
+	Content []byte
+	Size    int64
+	// Extent is where such content was. The file lasts only while a queued FlowFile needs it.
+	Extent *flowfile.Extent
+	// Origins is the first MaxOrigins, of OriginCount in all.
+	Origins     []record.Origin
+	OriginCount int
+}
+
+func (s storedSample) detach() *Sample {
+	f := s.file
+	if f == nil {
+		return nil
+	}
+	sample := &Sample{
+		Attributes: f.All(), Content: bytes.Clone(f.Content.Data), Size: s.size, Extent: f.Content.Extent,
+		OriginCount: s.origins,
+	}
+	for i, a := range sample.Attributes {
+		sample.Attributes[i] = flowfile.Attribute{Name: strings.Clone(a.Name), Value: strings.Clone(a.Value)}
+	}
+	for _, origin := range f.Origins {
+		sample.Origins = append(sample.Origins, detachOrigin(origin))
+	}
+	return sample
+}
+
+func detachOrigin(o record.Origin) record.Origin {
+	o.Stream, o.Key = strings.Clone(o.Stream), bytes.Clone(o.Key)
+	return o
+}
