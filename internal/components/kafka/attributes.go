@@ -16,13 +16,13 @@ import (
 // labeller gives attributes to what is made from the messages of one partition. One goroutine uses it.
 type labeller struct {
 	*packer
-	partition string
-	wanted    map[string]bool // by header name
-	text      strings.Builder // holds short values together, so that each need not be allocated
+	partition   string
+	headerNames nameFilter
+	text        strings.Builder // holds short values together, so that each need not be allocated
 }
 
 func (p *packer) newLabeller(message *kgo.Record) *labeller {
-	return &labeller{packer: p, partition: strconv.Itoa(int(message.Partition))}
+	return &labeller{packer: p, partition: strconv.Itoa(int(message.Partition)), headerNames: nameFilter{pattern: p.HeaderPattern}}
 }
 
 func (l *labeller) label(f *sdk.File, what *parcel) {
@@ -42,7 +42,7 @@ func (l *labeller) label(f *sdk.File, what *parcel) {
 	}
 	f.Set(attrMaxOffset, offset)
 	f.Set(attrTimestamp, l.number(first.Timestamp.UnixMilli()))
-	if first.Key != nil && l.KeyEncoding != "do-not-add" && (what.messages == 1 || l.SeparateByKey) {
+	if first.Key != nil && l.KeyEncoding != noKey && (what.messages == 1 || l.SeparateByKey) {
 		f.Set(attrKey, l.keyText(first.Key))
 	}
 	if what.messages == 1 && first.Value == nil {
@@ -80,19 +80,7 @@ func (l *labeller) labelByVersion(f *sdk.File, what *parcel) {
 }
 
 func (l *labeller) wants(header kgo.RecordHeader) bool {
-	if l.HeaderPattern == nil || header.Value == nil {
-		return false
-	}
-	wanted, seen := l.wanted[header.Key]
-	if !seen {
-		// The one error is the time limit, and a name that takes so long has not matched.
-		wanted, _ = l.HeaderPattern.Matches(header.Key)
-		if l.wanted == nil {
-			l.wanted = map[string]bool{}
-		}
-		l.wanted[header.Key] = wanted
-	}
-	return wanted
+	return header.Value != nil && l.headerNames.matches(header.Key)
 }
 
 // sameHeaders tells whether two messages have the same wanted headers, in the same order.

@@ -11,6 +11,12 @@
 //     followed, and then marked before anything is read. One with the mark only lags the checkpoint.
 //   - Whatever goes wrong with a position while reading is settled by connecting again, so that [beginning] is the
 //     one place that decides where to read.
+//
+// The publisher keeps these:
+//
+//   - Messages go out in windows, and one window is settled before the next is sent. So a message that fails is never
+//     overtaken in its partition.
+//   - From the first FlowFile that must be tried again, all that follow are too.
 package kafka
 
 import "github.com/weirflow/weir/sdk"
@@ -22,6 +28,8 @@ func Components() []sdk.Component {
 	return []sdk.Component{
 		sdk.Source[ConsumeKafka](consumed, sdk.OutsideEffects()),
 		sdk.Source[ConsumeKafkaRecord](consumed, sdk.OutsideEffects()),
+		sdk.Sink[PublishKafka](sdk.Writes(attrSent)),
+		sdk.Sink[PublishKafkaRecord](sdk.Writes(attrSent)),
 		sdk.Service[Kafka3ConnectionService](),
 	}
 }
@@ -41,4 +49,5 @@ const (
 	attrGroup       = "kafka.consumer.id"
 	attrCommitted   = "kafka.consumer.offsets.committed"
 	attrRecordCount = "record.count"
+	attrSent        = "msg.count"
 )

@@ -184,6 +184,7 @@ func (m *member) handOver(ctx context.Context, client *kgo.Client, leaving []*le
 	draining, cancelDrain := context.WithTimeout(ctx, timeout*3/4)
 	defer cancelDrain()
 
+	m.log.Info(fmt.Sprintf("handing %v over, once their messages have left the flow", leaving))
 	if err := m.env.Drain(draining); err != nil && ctx.Err() == nil {
 		m.log.Warn(fmt.Sprintf("messages of %v were still in the flow after %v, and the group cannot wait longer; "+
 			"they are kept, but their order against those of the next owner may differ", leaving, timeout*3/4))

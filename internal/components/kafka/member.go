@@ -68,7 +68,7 @@ const (
 func join(ctx context.Context, c *consumer, env *sdk.Env) (*member, error) {
 	life, stop := context.WithCancel(context.Background())
 	m := &member{
-		consumer: c, env: env, log: env.Log(), mark: memberMark(env), stop: stop, nudges: make(chan struct{}, 1),
+		consumer: c, env: env, log: env.Log(), mark: stepMark(env), stop: stop, nudges: make(chan struct{}, 1),
 		leases: map[partition]*lease{}, awaited: map[partition]bool{}, interrupt: func() {},
 	}
 	env.SetLag(-1)
@@ -88,8 +88,8 @@ func join(ctx context.Context, c *consumer, env *sdk.Env) (*member, error) {
 	return m, nil
 }
 
-// memberMark hashes the component's id, which may hold characters that an instance id cannot.
-func memberMark(env *sdk.Env) string {
+// stepMark names one step of one data folder. It is a hash, as a step's id may hold characters that Kafka refuses.
+func stepMark(env *sdk.Env) string {
 	store, _ := env.Store()
 	sum := sha256.Sum256([]byte(store + "/" + env.ID()))
 	return "weir-" + hex.EncodeToString(sum[:12])

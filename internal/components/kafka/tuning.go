@@ -27,9 +27,9 @@ const (
 type tuning struct {
 	options map[role][]kgo.Opt
 
-	createTopics     bool
-	rebalanceTimeout time.Duration
-	idempotent       *bool
+	createTopics bool
+	idempotent   *bool
+	windowBytes  int
 }
 
 // read adds properties. It leaves alone what t shares with a copy.
@@ -52,7 +52,7 @@ func (t *tuning) read(properties sdk.Dynamic[sdk.Expr[string]], as role) error {
 func (t *tuning) add(name string, value sdk.Expr[string], as role) error {
 	known, ok := clientProperties[name]
 	if !ok {
-		return refusal(name)
+		return notHonoured(name)
 	}
 	if known.applies&as == 0 {
 		return errors.New(map[role]string{consumers: "applies only to consumers", publishers: "applies only to publishers"}[known.applies])
@@ -68,7 +68,7 @@ func (t *tuning) add(name string, value sdk.Expr[string], as role) error {
 	return err
 }
 
-func refusal(name string) error {
+func notHonoured(name string) error {
 	for _, r := range refusedProperties {
 		if strings.HasPrefix(name, r.prefix) {
 			return errors.New("is not supported: " + r.why)
@@ -84,7 +84,9 @@ var refusedProperties = []struct{ prefix, why string }{
 	{"sasl.", `set "SASL Mechanism", "Username" and "Password"`},
 	{"ssl.", `set "SSL Context Service"`},
 	{"partitions.", "the group assigns partitions"},
-	{"batch.size", `a batch holds all that waits for its partition, up to "Max Request Size"`},
+	{"batch.size", "a batch holds what is queued, up to 1 MB, and goes at once"},
+	{"linger.ms", "a batch holds what is queued, up to 1 MB, and goes at once"},
+	{"max.in.flight.requests.per.connection", "Weir keeps each partition's order by itself"},
 	{"isolation.level", `set "Honor Transactions", or the service's "Transaction Isolation Level"`},
 	{"transactional.id", `set "Transactional ID Prefix"`},
 	{"auto.commit.interval.ms", "offsets are committed after each checkpoint"},
@@ -117,16 +119,15 @@ var clientProperties = map[string]struct {
 	"heartbeat.interval.ms":         {consumers, millis(kgo.HeartbeatInterval)},
 	"key.deserializer":              {consumers, only(serializers+"ByteArrayDeserializer", "a record reader decodes messages")},
 	"max.partition.fetch.bytes":     {consumers, number(kgo.FetchMaxPartitionBytes)},
-	"max.poll.interval.ms":          {consumers, rebalanceTimeout},
+	"max.poll.interval.ms":          {consumers, millis(kgo.RebalanceTimeout)}, // a blocked flow stays in its group anyway
 	"partition.assignment.strategy": {consumers, assignors},
 	"session.timeout.ms":            {consumers, millis(kgo.SessionTimeout)},
 	"value.deserializer":            {consumers, only(serializers+"ByteArrayDeserializer", "a record reader decodes messages")},
 
-	"buffer.memory":          {publishers, number(kgo.MaxBufferedBytes)},
+	"buffer.memory":          {publishers, bufferMemory},
 	"delivery.timeout.ms":    {publishers, millis(kgo.RecordDeliveryTimeout)},
 	"enable.idempotence":     {publishers, flag(func(t *tuning, on bool) { t.idempotent = &on })},
 	"key.serializer":         {publishers, only(serializers+"ByteArraySerializer", "a record writer encodes messages")},
-	"linger.ms":              {publishers, millis(kgo.ProducerLinger)},
 	"retries":                {publishers, number(kgo.RecordRetries)},
 	"transaction.timeout.ms": {publishers, millis(kgo.TransactionTimeout)},
 	"value.serializer":       {publishers, only(serializers+"ByteArraySerializer", "a record writer encodes messages")},
@@ -180,11 +181,10 @@ func fixedBackoff(pause time.Duration) kgo.Opt {
 	return kgo.RetryBackoffFn(func(int) time.Duration { return pause })
 }
 
-// Weir stays in its group however long the flow is blocked, so only this half of max.poll.interval.ms is left.
-func rebalanceTimeout(t *tuning, value string) (kgo.Opt, error) {
-	return millis(func(timeout time.Duration) kgo.Opt {
-		t.rebalanceTimeout = timeout
-		return kgo.RebalanceTimeout(timeout)
+func bufferMemory(t *tuning, value string) (kgo.Opt, error) {
+	return number(func(bytes int) kgo.Opt {
+		t.windowBytes = max(bytes, 1)
+		return nil
 	})(t, value)
 }
 
