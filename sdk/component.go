@@ -27,7 +27,8 @@ func Transform[T any, P interface {
 //
 // Poll may wait for data until ctx ends. If it returns nil, all that it did commits, or else the value is closed and
 // the flow resumes from its last checkpoint. If it returns an error, nothing commits, and it is called again after a
-// pause. It is not called under back pressure.
+// pause. ctx ends when the step stops, and also when the engine needs the poll to make way, as for a pause. Poll is not
+// called under back pressure.
 //
 // A source may also have a Transform method. It gets those of the source's own failures that a user retries from the
 // error queue, which otherwise go unchanged to its first relationship that is not a failure.

@@ -94,10 +94,14 @@ func (f *flow) apply(ctx context.Context, p *plan.Plan, discard bool) error {
 
 	return f.whileStopped(restart, func() error {
 		for _, r := range reroute {
-			if err := r.takeTurn(ctx); err != nil {
+			if err := r.borrowTurn(ctx); err != nil {
 				return err
 			}
 			defer r.endTurn()
+		}
+		// A queue that is empty only in memory would come back after a failure, with no place in p.
+		if err := f.sync(ctx); err != nil {
+			return err
 		}
 		if err := f.replacePlan(p, discard); err != nil {
 			return err
@@ -197,6 +201,7 @@ func (f *flow) replacePlan(p *plan.Plan, discard bool) error {
 			f.saved.setPaused(id, "")
 		}
 	}
+	f.queues.Reconsider() // the flow may no longer be loss-tolerant
 	f.saveOutline()
 	return nil
 }

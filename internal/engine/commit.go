@@ -16,6 +16,8 @@ func (r *runner) commit(o *outcome, started time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	r.busy = false
+	interrupted := j.poll && j.polling.Err() != nil
+	r.interruptPoll()
 	r.clearSuspects(o)
 	if r.apply(o) != nil {
 		return
@@ -27,22 +29,27 @@ func (r *runner) commit(o *outcome, started time.Time) {
 
 	produced := slices.ContainsFunc(o.changes, func(c txn.Changes) bool { return len(c.Roots) > 0 })
 	// Until a source has data or knows that there is none, an empty poll does not show that its server is back.
-	if len(o.done)+len(o.held) > 0 || o.fault == nil && (!j.poll || produced || r.host.lag.Load() >= 0) {
+	if len(o.done)+len(o.held) > 0 || o.fault == nil && (!j.poll || produced || !interrupted && r.host.lag.Load() >= 0) {
 		r.recovered()
 	}
 	switch {
 	case txn.IsHalt(o.fault):
 		r.halt(o.fault)
 	case o.fault != nil && r.untilStop.Err() != nil:
+	case interrupted && !produced: // it tells nothing about the source
 	case o.fault != nil:
-		r.notBefore, r.flush, r.flushed = time.Now().Add(r.stumble(o.fault)), j.flushing, false
 		if _, limited := errors.AsType[*attempt](o.fault); limited {
 			r.trouble.since = time.Now() // it ends by itself, so it is no reason to give up
 		}
-		if r.holding > 0 {
+		r.notBefore, r.flush = time.Now().Add(r.stumble(o.fault)), j.flushing
+		if r.holding > 0 || j.due {
 			r.wakeAt = r.notBefore
 		}
 	default:
+		r.flushed = j.flushing && len(o.done) == 0
+		if o.firstFailure != nil && r.holding > 0 && r.wakeAt.IsZero() {
+			r.wakeAt = time.Now() // the call may have ended before it could ask to be woken for its bins
+		}
 		r.pace(j, produced, took)
 	}
 }
@@ -95,7 +102,7 @@ func (r *runner) apply(o *outcome) error {
 	}
 	f.record(&o.trace)
 	s.stats.add(o.stats)
-	s.admitted()
+	s.admitted(len(o.done) > 0)
 	if o.firstFailure != nil {
 		r.complain("failed", o.firstFailure, "count", o.stats.Failed)
 	}
@@ -105,6 +112,7 @@ func (r *runner) apply(o *outcome) error {
 
 // abandon ends the run, since the component believes in a transaction that cannot commit.
 func (r *runner) abandon(o *outcome) {
+	r.abandoned = o.broken
 	for _, e := range o.job.entries {
 		r.flow.queues.Return(e)
 	}
@@ -120,6 +128,7 @@ func (f *flow) push(l *link, files []*flowfile.FlowFile) {
 	f.watchExpiry(l)
 	if consumer := l.to.runner; consumer != nil {
 		consumer.wake()
+		consumer.interruptPoll() // a source's input is its own failures, retried
 	}
 }
 

@@ -45,14 +45,21 @@ func (f *flow) setPaused(ctx context.Context, id, reason string) error {
 	if err := f.checkStep(id); id != "" && err != nil {
 		return err
 	}
+	f.pause(id, reason)
+	return f.awaitDurable(ctx, false)
+}
+
+// pause holds a step or the flow for a reason, or releases it if there is none.
+func (f *flow) pause(id, reason string) {
 	f.saved.setPaused(id, reason)
 	for _, s := range f.ordered {
-		if s.runner != nil {
-			s.runner.wake()
+		if r := s.runner; r != nil {
+			if r.wake(); f.pauseReason(s) != "" {
+				r.interruptPoll()
+			}
 		}
 	}
 	f.reconsider()
-	return f.awaitDurable(ctx, false)
 }
 
 // Stop lets a step finish its batch and closes it, while the rest runs on.

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -44,16 +43,22 @@ type Engine struct {
 	redactor atomic.Pointer[redact.Redactor]
 	current  atomic.Pointer[flow]
 
-	edit    sync.Mutex // held to change the plan, to start or stop steps, and to replace current
+	edit    longLock // held to change the plan, to start or stop steps, and to replace current
 	secrets []string
 }
+
+// longLock is a mutex that is held while steps stop. A fake clock runs on while it is waited for.
+type longLock chan struct{}
+
+func (l longLock) Lock()   { l <- struct{}{} }
+func (l longLock) Unlock() { <-l }
 
 // Open opens the store and recovers its last checkpoint. Nothing runs yet.
 func Open(o Options) (*Engine, error) {
 	o.Memory = cmp.Or(o.Memory, DefaultMemory)
 	o.DiskReserve = cmp.Or(o.DiskReserve, DefaultDiskReserve)
 	o.StopGrace = cmp.Or(o.StopGrace, DefaultStopGrace)
-	e := &Engine{}
+	e := &Engine{edit: make(longLock, 1)}
 	o.Log = redact.Logger(cmp.Or(o.Log, slog.New(slog.DiscardHandler)), e.redactor.Load)
 	e.options = o
 	f, err := openFlow(o, e.redactor.Load)
@@ -97,7 +102,7 @@ func (e *Engine) Run(ctx context.Context, o RunOptions) error {
 		if time.Since(started) > 2*plan.DefaultMaxBackoff {
 			trouble = streak{}
 		}
-		for ; err != nil; err = e.reopen() {
+		for ; err != nil; err = e.reopen(err) {
 			pause := trouble.extend(plan.Retry{})
 			if o.GiveUp > 0 && time.Since(trouble.since) > o.GiveUp {
 				return fmt.Errorf("gave up after %s: %w", o.GiveUp, err)
@@ -127,11 +132,14 @@ func (e *Engine) runOnce(ctx context.Context, o RunOptions, recovering bool) err
 }
 
 // reopen forgets all that is not in the last checkpoint.
-func (e *Engine) reopen() error {
+func (e *Engine) reopen(cause error) error {
 	e.edit.Lock()
 	defer e.edit.Unlock()
 	old := e.current.Load()
 	_ = old.close() // it has failed already
+	old.mu.Lock()
+	old.fail(cause) // if it cannot be replaced yet, it says why, and the next Run tries again
+	old.mu.Unlock()
 	f, err := openFlow(e.options, e.redactor.Load)
 	if err != nil {
 		return err

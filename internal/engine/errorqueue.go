@@ -37,20 +37,20 @@ func (f *flow) addErrors(files []*flowfile.FlowFile) {
 		reason = fmt.Sprintf("the error queue holds %d, and the limit is %d", count, settings.PauseAtErrors)
 	}
 	if settings.PauseAtRate > 0 {
-		now, recent := time.Now(), int64(0)
+		now, window, recent := time.Now(), cmp.Or(settings.PauseWindow, plan.DefaultPauseWindow), int64(0)
 		f.errorBurst = slices.DeleteFunc(append(f.errorBurst, burst{now, int64(len(files))}), func(b burst) bool {
-			return now.Sub(b.time) > settings.PauseWindow
+			return now.Sub(b.time) > window
 		})
 		for _, b := range f.errorBurst {
 			recent += b.count
 		}
 		if recent >= settings.PauseAtRate {
-			reason = fmt.Sprintf("%d errors came within %s, and the limit is %d", recent, settings.PauseWindow, settings.PauseAtRate)
+			reason = fmt.Sprintf("%d errors came within %s, and the limit is %d", recent, window, settings.PauseAtRate)
 		}
 	}
 	if reason != "" && f.saved.paused[""] == "" {
 		f.log.Error("the flow is paused: " + reason)
-		f.saved.setPaused("", reason)
+		f.pause("", reason)
 		f.errorBurst = nil
 	}
 }
@@ -60,7 +60,7 @@ func (f *flow) addErrors(files []*flowfile.FlowFile) {
 func (f *flow) reportDamage(q *queue.Queue, id store.SegmentID, damage error) {
 	c := parseQueueID(q.ID())
 	name := QueueStatus{From: c.From, Relationship: c.Relationship, To: c.To}.Name()
-	reason := fmt.Sprintf("%d FlowFiles queued on %s are lost: %v", f.queues.Abandon(id), name, damage)
+	reason := fmt.Sprintf("%d FlowFiles queued on %s are lost: %v", f.queues.Lose(id), name, damage)
 	f.log.Error(reason)
 	notice := *txn.New(&f.shared, nil).Create("").Result(0)
 	notice.Failure = &flowfile.Failure{Reason: reason, Time: time.Now()}
@@ -68,18 +68,22 @@ func (f *flow) reportDamage(q *queue.Queue, id store.SegmentID, damage error) {
 	f.afterCommit()
 }
 
-// scan calls visit, with mu held, for the entries of each block of a queue that was there at the start.
+// scan calls visit, with mu held, for the entries that a queue had at the start, a block at a time.
 func (f *flow) scan(ctx context.Context, q *queue.Queue, visit func([]Entry) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	end := q.End()
 	for _, id := range q.Segments() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		entries, loaded := f.queues.Peek(id)
 		for ; !loaded; entries, loaded = f.queues.Peek(id) {
 			if err := f.load(q, id); err != nil {
 				return err
 			}
 		}
-		if err := cmp.Or(ctx.Err(), visit(entries)); err != nil {
+		if err := visit(slices.DeleteFunc(entries, func(e Entry) bool { return e.ID >= end })); err != nil {
 			return err
 		}
 	}

@@ -18,6 +18,7 @@ import (
 type share struct {
 	tx    *txn.Tx
 	files []*txn.File
+	bytes int64
 	// fault is why some of files, which are left undecided, stay in their queue.
 	fault     error
 	attempted []uint64
@@ -103,11 +104,17 @@ func (r *runner) divide(j *job) (files []*txn.File, shares []share) {
 		}
 		if files[i] = s.tx.Input(e.File, e.ID); refusal != nil {
 			files[i].Fail(&refused{refusal})
-		} else {
-			s.files = append(s.files, files[i])
+		} else if !r.full(s) { // else it stays for the next batch, as does all behind it with the same key
+			s.files, s.bytes = append(s.files, files[i]), s.bytes+files[i].Size()
 		}
 	}
 	return files, shares
+}
+
+// full tells whether a share has all that one call may get. Uneven keys could otherwise give it every worker's part.
+func (r *runner) full(s *share) bool {
+	limits := r.Traits
+	return r.key != nil && (limits.Batch > 0 && len(s.files) >= limits.Batch || limits.BatchBytes > 0 && s.bytes >= limits.BatchBytes)
 }
 
 // refused is the engine's own verdict on an input. It goes to the error queue, as a failure route might loop.
@@ -128,7 +135,7 @@ func (r *runner) work(j *job, s *share) {
 	switch {
 	case r.Hooks.Batch == nil || r.spec.Component.Kind == decl.Source:
 		r.transform(j, s)
-	case len(s.files) > 0 || s.tx.Holding():
+	case len(s.files) > 0 || s.tx.Holding() || j.due:
 		r.batchCall(j, s)
 	}
 }
@@ -136,6 +143,9 @@ func (r *runner) work(j *job, s *share) {
 // transform stops at the first FlowFile that must be tried again, so that none overtakes it.
 func (r *runner) transform(j *job, s *share) {
 	for _, f := range s.files {
+		if s.fault = r.untilAbort.Err(); s.fault != nil {
+			return
+		}
 		mark := s.tx.Mark()
 		relationship, err := r.transformOne(f)
 		if fate, _, _ := f.Outcome(); err == nil && fate == txn.Held {
@@ -192,7 +202,13 @@ func (r *runner) batchCall(j *job, s *share) {
 			s.keep(f, fault)
 		}
 	}
-	if s.fault != nil && !isSink {
+	if isSink {
+		return
+	}
+	for _, made := range s.tx.Changes().Roots {
+		s.fault = worse(s.fault, r.judgeTree(j, made, false, true))
+	}
+	if s.fault != nil {
 		s.undo() // a merge's output may be made of what stays
 	}
 }
@@ -201,7 +217,7 @@ func (r *runner) poll(j *job, started time.Time) {
 	tx := r.lanes[0]
 	tx.Begin(false)
 	o := r.newOutcome(j)
-	if o.fault = guard(func() error { return r.Hooks.Poll(r.untilStop, tx) }); o.fault != nil {
+	if o.fault = guard(func() error { return r.Hooks.Poll(j.polling, tx) }); o.fault != nil {
 		tx.Undo(txn.Mark{})
 	}
 	o.addChanges(tx)
@@ -217,9 +233,12 @@ func (r *runner) update(ctx context.Context, change func(*txn.Tx) error) error {
 	f := r.flow
 	f.mu.Lock()
 	j, closed := &job{routes: r.step.routes, fullDetail: r.step.group.fullProvenance()}, r.closed
+	abandoned := r.abandoned
 	f.mu.Unlock()
 	if closed {
 		return errNotOpen
+	} else if abandoned != nil {
+		return abandoned // it would save a position beyond the FlowFiles that did not commit
 	}
 
 	tx := r.lanes[0]
@@ -231,11 +250,14 @@ func (r *runner) update(ctx context.Context, change func(*txn.Tx) error) error {
 	}
 	if err != nil {
 		tx.Undo(txn.Mark{})
-		tx.UndoBins()
+		tx.ForgetBins()
 	}
 	o := r.newOutcome(j)
 	o.addChanges(tx)
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if !tx.Changes().Wake.IsZero() {
+		r.wake()
+	}
 	return cmp.Or(err, r.apply(o))
 }

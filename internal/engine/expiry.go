@@ -21,6 +21,10 @@ func (x *expiry) stop() {
 	}
 }
 
+func (l *link) expired(e queue.Entry, now time.Time) bool {
+	return l.spec.Expire > 0 && now.Sub(time.UnixMilli(e.File.Entered)) >= l.spec.Expire
+}
+
 // expire drops the taken entries that are older than their link allows, and returns the rest.
 func (f *flow) expire(s *step, entries []queue.Entry, now time.Time) []queue.Entry {
 	if !slices.ContainsFunc(s.inputs, func(l *link) bool { return l.spec.Expire > 0 }) {
@@ -28,8 +32,7 @@ func (f *flow) expire(s *step, entries []queue.Entry, now time.Time) []queue.Ent
 	}
 	trace := tracer{Batch: provenance.Batch{Step: s.id, Time: now}}
 	kept := slices.DeleteFunc(entries, func(e queue.Entry) bool {
-		age := f.links[f.queues.QueueOf(e.ID).ID()].spec.Expire
-		if age <= 0 || now.Sub(time.UnixMilli(e.File.Entered)) < age {
+		if !f.links[f.queues.QueueOf(e.ID).ID()].expired(e, now) {
 			return false
 		}
 		f.queues.Done(e)
@@ -39,7 +42,7 @@ func (f *flow) expire(s *step, entries []queue.Entry, now time.Time) []queue.Ent
 	if expired := len(entries) - len(kept); expired > 0 {
 		f.saved.count(s.id, counterExpired, int64(expired))
 		f.record(&trace)
-		s.admitted()
+		s.admitted(false)
 		f.afterCommit()
 	}
 	return kept
@@ -63,17 +66,23 @@ func (f *flow) watchExpiry(l *link) {
 	l.expiry.timer = timer
 }
 
-// sweep expires FlowFiles at the head of a queue, and tells whether more may follow.
+// sweep expires FlowFiles at the head of a queue, or in its prioritizers' window, and tells whether more may follow.
 func (f *flow) sweep(l *link) bool {
 	now := time.Now()
 	w := queue.Want{Count: maxBatch, Bytes: sinkBytes, Now: now.UnixMilli()}
 	l.queue.Take(&w)
-	if len(w.Entries) == 0 {
-		return w.Load != 0 && f.load(l.queue, w.Load) == nil
-	}
-	kept := f.expire(l.to, w.Entries, now)
-	for _, e := range kept {
+	for _, e := range w.Entries {
 		f.queues.Return(e)
 	}
-	return len(kept) < len(w.Entries)
+	if w.SetAside {
+		f.reconsider()
+	}
+	if expired := l.queue.TakeIf(func(e queue.Entry) bool { return l.expired(e, now) }); len(expired) > 0 {
+		f.expire(l.to, expired, now)
+		if consumer := l.to.runner; consumer != nil {
+			consumer.wake() // it may be waiting for the penalty of one of them
+		}
+		return true
+	}
+	return len(w.Entries) == 0 && w.Load != 0 && f.load(l.queue, w.Load) == nil
 }

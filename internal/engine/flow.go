@@ -138,11 +138,18 @@ func (f *flow) load(q *queue.Queue, id store.SegmentID) error {
 	return f.unusable()
 }
 
-// inherit keeps what people see, and what they stopped, across a return to the last checkpoint.
+// inherit keeps what people see, and what they stopped, across a return to the last checkpoint. It also acquits the
+// FlowFiles that were being worked on, since a failure of the store is not a crash.
 func (f *flow) inherit(old *flow) {
 	old.mu.Lock()
 	defer old.mu.Unlock()
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	for id, s := range f.steps {
 		s.stats, s.stopped = old.steps[id].stats, old.steps[id].stopped
+		if kept := f.saved.step(id); len(kept.suspects) > 0 {
+			kept.suspects = old.saved.step(id).suspects
+			f.saved.putJSON(keySuspects, id, kept.suspects)
+		}
 	}
 }

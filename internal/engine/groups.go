@@ -34,7 +34,8 @@ func (f *flow) wireGroups() {
 	}
 	for _, l := range f.links {
 		for g := l.to.group; g != nil; g = g.parent {
-			if l.from == nil || g.contains(l.from) && !g.hasPort(l.from, plan.OutputPort) && !g.hasPort(l.to, plan.InputPort) {
+			fromInside := l.from == nil || g.contains(l.from) && !g.hasPort(l.from, plan.OutputPort)
+			if fromInside && !g.hasPort(l.to, plan.InputPort) {
 				g.inner = append(g.inner, l)
 			}
 		}
@@ -87,9 +88,9 @@ func (s *step) gate() int64 {
 	}
 }
 
-// admitted keeps a batch's port open for as long as more waits before it.
-func (s *step) admitted() {
-	if s.spec.Role == plan.InputPort && s.group.Intake == plan.IntakeBatch {
+// admitted keeps a batch's port open for as long as more waits before it. Only passing something on opens it.
+func (s *step) admitted(passed bool) {
+	if s.spec.Role == plan.InputPort && s.group.Intake == plan.IntakeBatch && (passed || s.group.admitting == s) {
 		s.group.admitting = nil
 		if s.waiting() > 0 {
 			s.group.admitting = s

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -77,26 +78,35 @@ func (h *host) Drain(ctx context.Context) error {
 	defer f.mu.Unlock()
 	reached := map[*step]bool{h.runner.step: true}
 	for _, s := range f.ordered {
-		if !reached[s] {
-			continue
-		}
-		if c := s.cycle; c != nil {
-			for _, l := range c.links {
-				reached[l.to] = true
-			}
-			if err := f.await(ctx, c.empty); err != nil {
+		if c := s.cycle; c != nil && slices.ContainsFunc(c.links, func(l *link) bool { return reached[l.to] }) {
+			reached[s] = true
+			if err := f.awaitMoved(ctx, c.empty); err != nil {
 				return err
 			}
+		}
+		if !reached[s] {
+			continue
 		}
 		for _, l := range s.outputs {
 			reached[l.to] = true
 			end := l.queue.End()
-			if err := f.await(ctx, func() bool { return l.queue.Oldest() >= end }); err != nil {
+			if err := f.awaitMoved(ctx, func() bool { return l.queue.Oldest() >= end }); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+var errEnding = errors.New("the flow is stopping, and what is queued stays for its next run")
+
+// awaitMoved is await for what only a running flow can bring about.
+func (f *flow) awaitMoved(ctx context.Context, done func() bool) error {
+	err := f.await(ctx, func() bool { return done() || f.run == nil || f.run.ending })
+	if err == nil && !done() {
+		return errEnding
+	}
+	return err
 }
 
 func (c *cycle) empty() bool {

@@ -79,6 +79,8 @@ func (o *outcome) addInput(f *txn.File) {
 	}
 }
 
+var errNoDurable error = &txn.HaltError{Err: errors.New("the component calls AfterDurable, and has no Durable method")}
+
 // addChanges adds all that a transaction did apart from its inputs.
 func (o *outcome) addChanges(tx *txn.Tx) {
 	changes := tx.Changes()
@@ -94,6 +96,9 @@ func (o *outcome) addChanges(tx *txn.Tx) {
 			o.counts = map[string]int64{}
 		}
 		o.counts[c.Name] += c.Delta
+	}
+	if len(changes.Notes) > 0 && o.runner.Hooks.Durable == nil {
+		changes.Broken = cmp.Or(changes.Broken, errNoDurable)
 	}
 	o.txs, o.changes, o.broken = append(o.txs, tx), append(o.changes, changes), cmp.Or(o.broken, changes.Broken)
 }

@@ -41,8 +41,11 @@ func (l *link) ownRoom() int64 {
 	return l.limit() - count
 }
 
-// short tells whether the link should hold only about two batches. A prioritizer needs a backlog to choose from.
-func (f *flow) short(l *link) bool { return !l.queue.Prioritized() && f.flowing(l.to) }
+// short tells whether the link should hold only about two batches. A prioritizer needs a backlog to choose from, and
+// penalized FlowFiles must leave room for others to pass.
+func (f *flow) short(l *link) bool {
+	return !l.queue.Prioritized() && !l.queue.Penalized() && f.flowing(l.to)
+}
 
 // deepRoom is how many more FlowFiles s may send before a configured limit downstream is reached.
 func (f *flow) deepRoom(s *step) int64 {
@@ -83,18 +86,16 @@ func (f *flow) allowance(s *step) int64 {
 	return room
 }
 
-// admits tells whether a step in a cycle may take from l. Only the cycle's entry is limited: limits inside it could
-// leave every step waiting for the next.
-func (s *step) admits(l *link) bool {
-	if s.cycle == nil || l.inCycle {
-		return true
-	}
-	for _, inner := range s.cycle.links {
-		if inner.ownRoom() <= 0 {
-			return false
+// admits is how many FlowFiles a step's cycle lets it take from l. Only the cycle's entry is limited: limits inside it
+// could leave every step waiting for the next.
+func (s *step) admits(l *link) int64 {
+	room := int64(unbounded)
+	if s.cycle != nil && !l.inCycle {
+		for _, inner := range s.cycle.links {
+			room = min(room, inner.ownRoom())
 		}
 	}
-	return true
+	return room
 }
 
 // waiting counts the FlowFiles before s that are not in its bins.

@@ -27,6 +27,7 @@ type run struct {
 	abort   context.CancelFunc
 	started time.Time
 	halted  error
+	ending  bool
 
 	version  uint64               // rises when queues change, to outdate each memo
 	active   int                  // runners that work, or wait for something that is sure to come
@@ -87,6 +88,9 @@ func (f *flow) stopSteps(steps []*step) {
 }
 
 func (f *flow) stop() error {
+	f.mu.Lock()
+	f.run.ending = true
+	f.mu.Unlock()
 	f.stopSteps(f.ordered)
 	f.services.closeAll()
 
@@ -130,7 +134,7 @@ func (f *flow) idle() bool {
 			if !r.wakeAt.IsZero() && !f.sourcesEnded() {
 				return false // its bins will age, and that may make room
 			}
-			if !r.flushed {
+			if !r.flushed && !r.flush { // one that was asked and still rests is held back
 				holder = cmp.Or(holder, s)
 			}
 		}

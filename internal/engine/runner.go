@@ -37,10 +37,15 @@ type runner struct {
 	// The flow's mutex guards the rest.
 	opened, busy, stopping, closed bool
 	parked                         bool // it does not count as active
+	dormant                        bool // it was paused or had no work when it last looked
 	awaitsCheckpoint               bool
+	turnWanted                     bool               // by a change of the plan
+	interrupt                      context.CancelFunc // of the open poll
+	abandoned                      error              // why a transaction could not commit
 	batch                          int
 	batchBytes                     int64
 	nextInput                      int
+	busySince                      time.Time
 	notBefore                      time.Time // for back-off
 	nextRun                        time.Time // for its schedule
 	wakeAt                         time.Time // for its bins
@@ -94,6 +99,27 @@ func (r *runner) takeTurn(ctx context.Context) error {
 }
 
 func (r *runner) endTurn() { <-r.turn }
+
+// interruptPoll ends a poll that may be waiting for data.
+func (r *runner) interruptPoll() {
+	if r.interrupt != nil {
+		r.interrupt()
+		r.interrupt = nil
+	}
+}
+
+// borrowTurn is takeTurn that does not wait for a source's next data. The caller wakes the runner afterwards.
+func (r *runner) borrowTurn(ctx context.Context) error {
+	setWanted := func(wanted bool) {
+		r.flow.mu.Lock()
+		defer r.flow.mu.Unlock()
+		r.turnWanted = wanted
+		r.interruptPoll()
+	}
+	setWanted(true)
+	defer setWanted(false)
+	return r.takeTurn(ctx)
+}
 
 // rest waits for a wake, or for alarm if that is set.
 func (r *runner) rest(alarm time.Time) {
@@ -192,7 +218,7 @@ func (r *runner) configure(built prepared) {
 		r.batch = min(max(firstBatch, workers), cmp.Or(r.Traits.Batch, maxBatch)*workers)
 		r.batchBytes = cmp.Or(r.Traits.BatchBytes, transformBytes) * int64(workers)
 	}
-	if r.nextCron != nil && !r.flow.run.UntilIdle {
+	if r.onCron() {
 		r.nextRun = r.afterCron(time.Now())
 	}
 }

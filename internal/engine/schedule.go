@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -24,7 +25,9 @@ const (
 // job is one call's worth of work: a poll, or a batch.
 type job struct {
 	poll       bool
+	polling    context.Context // ends when the poll should make way
 	entries    []queue.Entry
+	due        bool // the component asked for this call
 	flushing   bool
 	routes     routes
 	fullDetail bool
@@ -36,6 +39,9 @@ func (r *runner) scheduled() bool {
 	return r.spec.Schedule.Cron != "" || every != nil && *every > 0
 }
 
+// onCron tells whether the runner waits for its cron times. A run that ends when idle does not.
+func (r *runner) onCron() bool { return r.nextCron != nil && !r.flow.run.UntilIdle }
+
 // nextJob takes work, or says when to look again if no wake comes first.
 func (r *runner) nextJob() (j *job, alarm time.Time) {
 	f, s := r.flow, r.step
@@ -46,10 +52,17 @@ func (r *runner) nextJob() (j *job, alarm time.Time) {
 		now := time.Now()
 		isSource := s.kind() == decl.Source
 		due := !r.wakeAt.IsZero() && !now.Before(r.wakeAt) || r.flush
-		switch {
-		case f.pauseReason(s) != "", s.waiting() == 0 && !due && (!isSource || r.ended):
+		if f.pauseReason(s) != "" || s.waiting() == 0 && !due && (!isSource || r.ended) {
+			r.dormant = true
 			r.park()
 			return nil, future(r.wakeAt, now)
+		}
+		if r.dormant && r.onCron() && now.After(r.nextRun) {
+			r.nextRun = r.afterCron(now) // a time that found nothing to do is not made up for
+		}
+		switch r.dormant = false; {
+		case r.turnWanted:
+			return nil, time.Time{}
 		case now.Before(r.notBefore):
 			return nil, r.notBefore
 		case !isSource && now.Before(r.nextRun):
@@ -66,7 +79,7 @@ func (r *runner) nextJob() (j *job, alarm time.Time) {
 		switch {
 		case len(want.Entries) > 0 || due && want.Load == 0:
 			if entries := f.expire(s, want.Entries, now); len(entries) > 0 || due {
-				return r.begin(&job{entries: entries, flushing: r.flush}), time.Time{}
+				return r.begin(&job{entries: entries, due: due, flushing: r.flush}), time.Time{}
 			}
 		case want.Load != 0:
 			_ = f.load(blocked.queue, want.Load) // a failure ends the loop
@@ -77,7 +90,9 @@ func (r *runner) nextJob() (j *job, alarm time.Time) {
 		case isSource && !r.ended && now.Before(r.nextRun):
 			return nil, r.nextRun
 		case isSource && !r.ended:
-			return r.begin(&job{poll: true}), time.Time{}
+			j := &job{poll: true}
+			j.polling, r.interrupt = context.WithCancel(r.untilStop)
+			return r.begin(j), time.Time{}
 		default:
 			return nil, r.await(want, refused, now)
 		}
@@ -128,25 +143,29 @@ func (r *runner) want(allowance int64, now time.Time) *queue.Want {
 func (r *runner) gather(w *queue.Want) (blocked *link, refused bool) {
 	inputs := r.step.inputs
 	r.nextInput++
-	for i := range inputs {
+	for i, count := 0, w.Count; i < len(inputs) && blocked == nil && !w.Full(); i++ {
 		l := inputs[(r.nextInput+i)%len(inputs)]
-		if !r.step.admits(l) {
+		room := r.step.admits(l)
+		if room <= 0 {
 			refused = true
 			continue
 		}
+		w.Count = int(min(int64(count), room))
 		if l.queue.Take(w); w.Load != 0 {
-			return l, refused
+			blocked = l
 		}
-		if w.Full() {
-			break
-		}
+		w.Count = count
 	}
-	return nil, refused
+	if w.SetAside {
+		r.flow.reconsider()
+	}
+	return blocked, refused
 }
 
 func (r *runner) begin(j *job) *job {
 	j.routes, j.fullDetail = r.step.routes, r.step.group.fullProvenance()
-	r.busy, r.flushed, r.flush, r.wakeAt = true, j.flushing, false, time.Time{}
+	r.busy, r.flushed, r.flush, r.wakeAt = true, false, false, time.Time{}
+	r.busySince = time.Now()
 	r.suspect(j)
 	return j
 }
@@ -159,7 +178,7 @@ func (r *runner) pace(j *job, produced bool, took time.Duration) {
 	}
 	switch every := r.spec.Schedule.Every; {
 	case !j.poll && r.step.kind() == decl.Source:
-	case r.nextCron != nil && !run.UntilIdle:
+	case r.onCron():
 		r.nextRun = r.afterCron(now)
 	case every != nil && (!j.poll || !run.UntilIdle):
 		r.nextRun = now.Add(*every)

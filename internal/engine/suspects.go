@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
+	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/plan"
 )
 
@@ -37,7 +39,7 @@ type suspicion struct {
 
 func (s suspicion) verdict(entry uint64) error {
 	if n := s.crashes[entry]; n >= crashesToFail {
-		return fmt.Errorf("Weir crashed %d times while this step was working on this FlowFile", n)
+		return fmt.Errorf("the process crashed %d times while this step was working on this FlowFile", n)
 	}
 	return nil
 }
@@ -57,13 +59,24 @@ func (f *flow) countStart(recovering bool) error {
 	run.caution.timer = time.AfterFunc(healthyAfter, func() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		if f.run == run {
-			run.caution.active = false
-			f.setCrashes(0)
+		if f.run != run {
+			return
 		}
+		// A FlowFile may take longer than this to exhaust the memory.
+		if slices.ContainsFunc(f.ordered, (*step).longAtWork) {
+			run.caution.timer.Reset(healthyAfter / 2)
+			return
+		}
+		run.caution.active = false
+		f.setCrashes(0)
 	})
 	f.setCrashes(before + 1)
 	return f.awaitDurable(context.Background(), false)
+}
+
+func (s *step) longAtWork() bool {
+	r := s.runner
+	return r != nil && r.busy && s.kind() != decl.Source && time.Since(r.busySince) >= healthyAfter/2
 }
 
 func (f *flow) countCleanStop() {

@@ -39,12 +39,13 @@ type Settings struct {
 
 // The defaults of zero settings.
 const (
-	DefaultCheckpoint = 200 * time.Millisecond
-	DefaultLimit      = 10_000
-	DefaultSize       = 1 << 30
-	DefaultPenalty    = 30 * time.Second
-	DefaultBackoff    = 100 * time.Millisecond
-	DefaultMaxBackoff = 5 * time.Second
+	DefaultCheckpoint  = 200 * time.Millisecond
+	DefaultPauseWindow = time.Minute
+	DefaultLimit       = 10_000
+	DefaultSize        = 1 << 30
+	DefaultPenalty     = 30 * time.Second
+	DefaultBackoff     = 100 * time.Millisecond
+	DefaultMaxBackoff  = 5 * time.Second
 )
 
 // Group is a process group. The root has the empty id, and needs no entry unless it has settings.

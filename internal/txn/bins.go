@@ -25,6 +25,7 @@ type HeldEntry struct {
 type bins struct {
 	kept    map[string]*keptBin
 	changes map[string]*binChange // of the open transaction
+	holds   uint32
 }
 
 type keptBin struct {
@@ -35,8 +36,16 @@ type keptBin struct {
 type binChange struct {
 	Bin          // as the transaction sees it
 	emptied bool // what was kept before has been released
-	added   []*File
+	added   []hold
 }
+
+// hold is one call of Hold. A later one on the same File outdates it.
+type hold struct {
+	file   *File
+	number uint32
+}
+
+func (h hold) stands() bool { return h.file.fate == Held && h.file.hold == h.number }
 
 func (b *bins) change(name string) *binChange {
 	c := b.changes[name]
@@ -53,7 +62,11 @@ func (b *bins) change(name string) *binChange {
 	return c
 }
 
-func (b *bins) forgetChanges() { clear(b.changes) }
+// ForgetBins takes back the transaction's holds and releases.
+func (tx *Tx) ForgetBins() {
+	clear(tx.bins.changes)
+	tx.released = nil
+}
 
 // Hold puts an input in a bin, as it came, and returns the bin as it then stands.
 func (f *File) Hold(name string) Bin {
@@ -61,12 +74,13 @@ func (f *File) Hold(name string) Bin {
 		panic("only an input can be held")
 	}
 	f.Undo()
-	f.fate = Held
+	f.tx.bins.holds++
+	f.fate, f.hold = Held, f.tx.bins.holds
 	c := f.tx.bins.change(name)
 	if c.Count == 0 {
 		c.Since = time.Now()
 	}
-	c.Count, c.Bytes, c.added = c.Count+1, c.Bytes+f.Size(), append(c.added, f)
+	c.Count, c.Bytes, c.added = c.Count+1, c.Bytes+f.Size(), append(c.added, hold{f, f.hold})
 	return c.Bin
 }
 
@@ -97,10 +111,10 @@ func (tx *Tx) Release(name string) []*File {
 		}
 		tx.released = append(tx.released, files...)
 	}
-	for _, f := range c.added {
-		if f.fate == Held {
-			f.fate = Undecided
-			files = append(files, f)
+	for _, h := range c.added {
+		if h.stands() {
+			h.file.fate = Undecided
+			files = append(files, h.file)
 		}
 	}
 	*c = binChange{Bin: Bin{Name: name}, emptied: true}
@@ -114,8 +128,8 @@ func (tx *Tx) CommitBins() {
 		if kept == nil || c.emptied {
 			kept = &keptBin{Bin: Bin{Name: name, Since: c.Since}}
 		}
-		for _, f := range c.added {
-			if f.fate == Held {
+		for _, h := range c.added {
+			if f := h.file; h.stands() {
 				kept.entries = append(kept.entries, HeldEntry{f.base, f.entry})
 				kept.Count, kept.Bytes = kept.Count+1, kept.Bytes+f.Size()
 			}
@@ -129,7 +143,7 @@ func (tx *Tx) CommitBins() {
 		}
 		tx.bins.kept[name] = kept
 	}
-	tx.bins.forgetChanges()
+	clear(tx.bins.changes)
 }
 
 // EmptyBins returns all that is held, for the engine to put back in its queues.

@@ -31,6 +31,7 @@ type File struct {
 	newContent   bool
 	changed      bool
 	penalized    bool
+	hold         uint32
 	relationship string
 	err          error
 	address      string

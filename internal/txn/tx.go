@@ -67,8 +67,8 @@ func (tx *Tx) Begin(flushing bool) {
 func (tx *Tx) Reset() {
 	tx.closeContents()
 	tx.memory.release()
-	tx.bins.forgetChanges()
-	tx.roots, tx.released, tx.state, tx.notes, tx.counts, tx.created = nil, nil, nil, nil, nil, nil
+	tx.ForgetBins()
+	tx.roots, tx.state, tx.notes, tx.counts, tx.created = nil, nil, nil, nil, nil
 	tx.wake, tx.broken = time.Time{}, nil
 }
 

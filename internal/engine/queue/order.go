@@ -82,6 +82,20 @@ func (h *heap) push(e Entry, compare func(a, b Entry) int) {
 	}
 }
 
+func (h *heap) extract(chosen func(Entry) bool, compare func(a, b Entry) int) (taken []Entry) {
+	*h = slices.DeleteFunc(*h, func(e Entry) bool {
+		if !chosen(e) {
+			return false
+		}
+		taken = append(taken, e)
+		return true
+	})
+	if taken != nil {
+		slices.SortFunc(*h, compare)
+	}
+	return taken
+}
+
 func (h *heap) pop(compare func(a, b Entry) int) Entry {
 	all, last := *h, len(*h)-1
 	first := all[0]

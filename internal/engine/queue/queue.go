@@ -89,6 +89,7 @@ func (q *Queue) unlink(b *block) {
 		q.cursor, q.slot = b.next, 0
 	}
 	b.prev, b.next = nil, nil
+	q.bytes, b.bytes = q.bytes-b.bytes, 0 // what is left is that of lost entries
 	q.set.unload(b)
 	q.set.recent = nil
 	delete(q.set.blocks, b.id)
@@ -106,6 +107,8 @@ type Want struct {
 	Load       store.SegmentID // a segment to read and give to Set.Load
 	Checkpoint bool            // an entry that is not saved yet
 	Due        int64           // the end of a penalty
+
+	SetAside bool // an entry was newly found to be penalized
 }
 
 // Full tells whether the batch needs no more.
@@ -141,16 +144,12 @@ func (q *Queue) Take(w *Want) {
 }
 
 func (q *Queue) next(w *Want) (Entry, bool) {
-	for len(q.ready) > 0 {
-		b, slot := q.set.find(q.ready[0].ID)
-		live := b != nil && !b.done.Has(slot)
-		if live && w.Durable && b.stage != saved {
+	if len(q.ready) > 0 {
+		if b, _ := q.set.find(q.ready[0].ID); w.Durable && b.stage != saved {
 			w.Checkpoint = true
 			return Entry{}, false
 		}
-		if e := q.ready.pop(q.compare); live {
-			return e, true
-		}
+		return q.ready.pop(q.compare), true
 	}
 	if q.order != nil {
 		return Entry{}, false
@@ -182,9 +181,18 @@ func (q *Queue) scan(w *Want) (Entry, bool) {
 				return e, true
 			}
 			q.penalized.push(e, byPenalty)
+			w.SetAside = true
 		}
 	}
 	return Entry{}, false
+}
+
+// Penalized tells whether entries are set aside for a penalty.
+func (q *Queue) Penalized() bool { return len(q.penalized) > 0 }
+
+// TakeIf takes the chosen entries among those that a Take has seen and left, wherever they stand in the order.
+func (q *Queue) TakeIf(chosen func(Entry) bool) []Entry {
+	return append(q.ready.extract(chosen, q.compare), q.penalized.extract(chosen, byPenalty)...)
 }
 
 // End returns an id above that of every entry now in the queue, and not above that of any later one.

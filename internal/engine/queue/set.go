@@ -95,25 +95,33 @@ func (s *Set) Queues() map[string]*Queue { return s.queues }
 // Discard removes a queue with all that it holds. None of its entries may be taken.
 func (s *Set) Discard(q *Queue) {
 	for q.head != nil {
-		s.Abandon(q.head.id)
+		s.abandon(q.head, 0)
 	}
 	delete(s.queues, q.id)
 }
 
-// Abandon marks all of a segment as done, and returns how many entries that was. None of them may be taken.
-func (s *Set) Abandon(id store.SegmentID) int {
+// Lose gives up a segment that cannot be read, and returns how many entries that cost. Those that a Take has seen
+// are still in memory, and stay.
+func (s *Set) Lose(id store.SegmentID) int {
 	b := s.blocks[id]
-	if b == nil {
-		return 0
+	if b == b.queue.cursor {
+		return s.abandon(b, b.queue.slot)
 	}
-	lost := b.live
-	for slot := range b.slots {
-		b.done.Add(slot)
+	return s.abandon(b, 0)
+}
+
+func (s *Set) abandon(b *block, firstSlot int) (lost int) {
+	for slot := firstSlot; slot < b.slots; slot++ {
+		if !b.done.Has(slot) {
+			b.done.Add(slot)
+			lost++
+		}
 	}
-	b.queue.count, b.queue.bytes = b.queue.count-int64(lost), b.queue.bytes-b.bytes
-	b.live, b.bytes, b.closed = 0, 0, true
+	b.live, b.queue.count, b.closed = b.live-lost, b.queue.count-int64(lost), true
 	s.touch(b)
-	b.queue.unlink(b)
+	if b.live == 0 {
+		b.queue.unlink(b)
+	}
 	return lost
 }
 
