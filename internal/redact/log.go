@@ -45,6 +45,7 @@ func (h handler) maskAll(attrs []slog.Attr) []slog.Attr {
 }
 
 func (h handler) mask(a slog.Attr) slog.Attr {
+	a.Key = h.current().Text(a.Key) // it may be an attribute's name
 	switch value := a.Value.Resolve(); value.Kind() {
 	case slog.KindString, slog.KindAny:
 		return slog.String(a.Key, h.current().Text(value.String()))

@@ -40,11 +40,13 @@ func New(secrets []string) *Redactor {
 	return &Redactor{known: strings.NewReplacer(pairs...)}
 }
 
-// forms returns a secret as it looks in plain text, in the parts of a URL, and in a quoted message.
+// forms returns a secret as it looks in plain text, in the parts of a URL, in a quoted message, and with only its
+// control characters escaped.
 func forms(secret string) []string {
-	quoted := strconv.Quote(secret)
+	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	inUser := strings.TrimPrefix(url.UserPassword("", secret).String(), ":")
-	return []string{quoted[1 : len(quoted)-1], url.QueryEscape(secret), url.PathEscape(secret), inUser, secret}
+	graphic := strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(inner(strconv.QuoteToGraphic(secret)))
+	return []string{inner(strconv.Quote(secret)), graphic, url.QueryEscape(secret), url.PathEscape(secret), inUser, secret}
 }
 
 // Text returns text with its secrets masked.

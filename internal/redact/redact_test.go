@@ -44,6 +44,12 @@ func TestKnownSecretsAreMaskedHoweverTheyAreEscaped(t *testing.T) {
 	}
 }
 
+func TestASecretIsMaskedWithOnlyItsControlCharactersEscaped(t *testing.T) {
+	if got := redact.New([]string{"a\"b\\\tc"}).Text(`a"b\\tc`); got != redact.Mask {
+		t.Errorf("it became %s", got)
+	}
+}
+
 func TestAMaskedErrorKeepsItsCause(t *testing.T) {
 	r := redact.New([]string{"s3cret"})
 	err := r.Error(fmt.Errorf("sign in with s3cret: %w", io.EOF))
