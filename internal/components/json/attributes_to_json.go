@@ -3,9 +3,11 @@ package json
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -59,6 +61,9 @@ func (p *AttributesToJSON) Validate() error {
 		if name = strings.TrimSpace(name); name != "" && !slices.Contains(p.listed, name) {
 			p.listed = append(p.listed, name)
 		}
+	}
+	if p.Pattern != nil && p.Pattern.String() == "" {
+		p.Pattern = nil
 	}
 	if p.listed == nil && strings.TrimSpace(p.List) != "" {
 		return sdk.Invalid("Attributes List", "names no attribute; to write them all, leave it out")
@@ -139,6 +144,9 @@ func (p *AttributesToJSON) appendMember(object []byte, name, value string, null 
 		object, err = appendNested(object, value)
 	default:
 		object, err = jsontext.AppendQuote(object, value)
+	}
+	if err != nil && !utf8.ValidString(name+value) {
+		err = errors.New("it is not UTF-8 text")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("write attribute %q as JSON: %w", name, err)

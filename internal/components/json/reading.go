@@ -3,6 +3,7 @@ package json
 import (
 	"fmt"
 
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/internal/lang/jsonpath"
 	"github.com/weirflow/weir/sdk"
 )
@@ -19,6 +20,9 @@ type Reading struct {
 func (r *Reading) parse(f *sdk.File) (*jsonpath.Document, error) {
 	content, err := f.Bytes()
 	if err != nil {
+		return nil, err
+	}
+	if content, err = (charset.Charset{}).DecodeFile(content); err != nil {
 		return nil, err
 	}
 	doc, err := jsonpath.Parse(content)

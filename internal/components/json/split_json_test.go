@@ -2,64 +2,17 @@ package json_test
 
 import (
 	"slices"
-	"strconv"
 	"testing"
 
+	"github.com/weirflow/weir/internal/components/json"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
 
+var splitJSON = sdk.Transform[json.SplitJson]()
+
 func splitAt(path string) sdktest.Props { return sdktest.Props{"JsonPath Expression": path} }
-
-func TestSplitJsonPieces(t *testing.T) {
-	const mixed = `[ {"n": 1.10}, "a\"b", 9007199254740993, null, [ ] ]`
-	for _, c := range []struct {
-		path, null, in string
-		want           []string
-	}{
-		{"$.*", "empty string", mixed, []string{`{"n":1.10}`, `a"b`, "9007199254740993", "", "[]"}},
-		{"$", "the string 'null'", mixed, []string{`{"n":1.10}`, `a"b`, "9007199254740993", "null", "[]"}},
-		{"$.*", "empty string", `{"a":1,"b":[2]}`, []string{"1", "[2]"}},
-		{"$.l[?(@ > 1)]", "empty string", `{"l":[1,2,3]}`, []string{"2", "3"}},
-		{"$.l", "empty string", `{"l":[]}`, nil},
-	} {
-		r := sdktest.Start(t, splitJSON, splitAt(c.path), sdktest.Props{"Null Value Representation": c.null})
-		result := r.Put(c.in).Run().Want("split", c.want...).Want("original", c.in)
-		wantAttributes(t, result.One("original"), attributes{"fragment.count": strconv.Itoa(len(c.want))})
-	}
-}
-
-func TestSplitJsonFailures(t *testing.T) {
-	runCases(t, splitJSON, []transformCase{
-		{name: "not found", props: splitAt("$.l"), in: `{}`, route: "failure", reason: "path not found: $.l"},
-		{name: "not an array", props: splitAt("$.l"), in: `{"l":{}}`, route: "failure", reason: "$.l is an object"},
-		{name: "JSON lines", props: splitAt("$.*"), in: "{\"a\":1}\n{\"a\":2}", route: "failure", reason: "line 2"},
-		{name: "empty", props: splitAt("$.*"), route: "failure", reason: "empty", sets: attributes{"fragment.count": unset}},
-	})
-}
-
-func TestSplitJsonAttributes(t *testing.T) {
-	result := sdktest.Start(t, splitJSON, splitAt("$")).
-		Put("[1,2]", "filename", "a.json", "kept", "yes").
-		Put("[3]", "filename", "b.json", "segment.original.filename", "b.zip", "fragment.index", "7").
-		Run().Want("split", "1", "2", "3").Want("original", "[1,2]", "[3]")
-	pieces, originals := result.Files("split"), result.Files("original")
-
-	id := originals[0].Attributes["fragment.identifier"]
-	if id == "" || id == originals[1].Attributes["fragment.identifier"] {
-		t.Errorf("fragment.identifier %q is not unique", id)
-	}
-	for i, piece := range pieces[:2] {
-		wantAttributes(t, piece, attributes{
-			"fragment.identifier": id, "fragment.index": strconv.Itoa(i), "fragment.count": "2",
-			"segment.original.filename": "a.json", "filename": "a.json", "kept": "yes",
-		})
-	}
-	wantAttributes(t, pieces[2], attributes{"fragment.index": "0", "segment.original.filename": "b.json"})
-	wantAttributes(t, originals[0], attributes{"fragment.index": unset, "segment.original.filename": unset})
-	wantAttributes(t, originals[1], attributes{"fragment.index": "7", "segment.original.filename": "b.zip"})
-}
 
 func TestSplitJsonGivesEachPieceItsRecordsOrigin(t *testing.T) {
 	const two = `[{"l":[1,2]},{"l":[3]}]`

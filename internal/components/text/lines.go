@@ -3,6 +3,7 @@ package text
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +28,7 @@ func (lineChoice) Options() map[string]lineChoice {
 
 // lineEditor applies an edit to the chosen lines of one FlowFile.
 type lineEditor struct {
+	ctx    context.Context // the time limit of a search is for one line, and there may be any number
 	change edit
 	chosen lineChoice
 	limit  sdk.Size
@@ -84,6 +86,9 @@ func (e *lineEditor) writeLines(w io.StringWriter, text string, atEnd bool, room
 		e.seen++
 		if sdk.Size(len(line)) > e.limit {
 			return e.tooLong(e.seen)
+		}
+		if err := e.ctx.Err(); err != nil {
+			return err
 		}
 		if e.chosen(e.seen == 1, atEnd && text == "") {
 			var err error

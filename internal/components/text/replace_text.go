@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ type ReplaceText struct {
 	// What Surround adds at the end.
 	Suffix sdk.Expr[string] `prop:"Text to Append,optional" when:"Replacement Strategy=Surround"`
 	// The character set of the content, before and after. A FlowFile fails if the result has a character that the set
-	// lacks.
+	// lacks. With UTF-8, a byte-order mark is dropped, and a file whose mark says UTF-16 is read as that.
 	Charset charset.Charset `prop:"Character Set" default:"UTF-8"`
 	// The longest line, or the longest entire text to search. A FlowFile with more fails.
 	MaxBuffer sdk.Size `prop:"Maximum Buffer Size" default:"1 MB" min:"1 B"`
@@ -100,14 +101,14 @@ func isConstant(e sdk.Expr[string]) bool {
 	return constant
 }
 
-func (p *ReplaceText) Transform(_ context.Context, f *sdk.File) (sdk.Rel, error) {
-	if err := p.replace(f); err != nil {
+func (p *ReplaceText) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
+	if err := p.replace(ctx, f); err != nil {
 		return p.Failure, err
 	}
 	return p.Success, nil
 }
 
-func (p *ReplaceText) replace(f *sdk.File) (err error) {
+func (p *ReplaceText) replace(ctx context.Context, f *sdk.File) (err error) {
 	change := p.fixed
 	if change == nil {
 		if change, err = p.editFor(f); err != nil {
@@ -116,7 +117,7 @@ func (p *ReplaceText) replace(f *sdk.File) (err error) {
 	}
 	small := f.Size() <= smallContent
 	if !p.entire {
-		lines := lineEditor{change: change, chosen: p.Lines.Value, limit: p.MaxBuffer}
+		lines := lineEditor{ctx: ctx, change: change, chosen: p.Lines.Value, limit: p.MaxBuffer}
 		if small {
 			return p.inMemory(f, &lines)
 		}
@@ -124,7 +125,9 @@ func (p *ReplaceText) replace(f *sdk.File) (err error) {
 	}
 	switch change := change.(type) {
 	case overwrite:
-		return p.setText(f, change.text)
+		data, err := p.encode(change.text)
+		f.SetContent(data)
+		return err
 	case affixes:
 		if !small {
 			return p.streaming(f, change.stream)
@@ -171,33 +174,33 @@ func (p *ReplaceText) editFor(f *sdk.File) (edit, error) {
 var errEmptySearch = errors.New("the text to search for is empty")
 
 func (p *ReplaceText) inMemory(f *sdk.File, change edit) error {
-	data, err := f.Bytes()
+	before, err := f.Bytes()
 	if err != nil {
 		return err
 	}
-	if data, err = p.Charset.Decode(data); err != nil {
+	data, err := p.Charset.DecodeFile(before)
+	if err != nil {
 		return err
 	}
-	before := unsafe.String(unsafe.SliceData(data), len(data)) // content never changes
-	after, err := change.apply(before)
-	if err != nil || after == before {
+	text, err := change.apply(unsafe.String(unsafe.SliceData(data), len(data))) // content never changes
+	if err != nil {
 		return err
 	}
-	return p.setText(f, after)
-}
-
-func (p *ReplaceText) setText(f *sdk.File, text string) error {
-	data, err := p.Charset.Encode(unsafe.Slice(unsafe.StringData(text), len(text)))
-	if err == nil {
-		f.SetContent(data)
+	after, err := p.encode(text)
+	if err == nil && !bytes.Equal(after, before) { // content that stays keeps the origins of its records
+		f.SetContent(after)
 	}
 	return err
+}
+
+func (p *ReplaceText) encode(text string) ([]byte, error) {
+	return p.Charset.Encode(unsafe.Slice(unsafe.StringData(text), len(text)))
 }
 
 func (p *ReplaceText) streaming(f *sdk.File, change func(io.Writer, io.Reader) error) error {
 	return f.Write(func(w io.Writer) error {
 		encoded := p.Charset.NewWriter(w)
-		if err := change(encoded, p.Charset.NewReader(f.Content())); err != nil {
+		if err := change(encoded, p.Charset.NewFileReader(f.Content())); err != nil {
 			return err
 		}
 		return encoded.Close()

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
@@ -44,6 +45,25 @@ func (c Charset) Decode(data []byte) ([]byte, error) {
 		return nil, fmt.Errorf("read text as %s: %w", c, err)
 	}
 	return text, nil
+}
+
+// DecodeFile is Decode for the whole of a file as an editor may save it. With UTF-8, which is every default, a
+// byte-order mark at the start is dropped, and one that says UTF-16 is believed.
+func (c Charset) DecodeFile(data []byte) ([]byte, error) {
+	const leastFirstByteOfMark = 0xef
+	if !c.IsUTF8() || len(data) == 0 || data[0] < leastFirstByteOfMark {
+		return c.Decode(data) // which copies no UTF-8
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
+}
+
+// NewFileReader is DecodeFile for a stream.
+func (c Charset) NewFileReader(r io.Reader) io.Reader {
+	if c.IsUTF8() {
+		return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	}
+	return c.NewReader(r)
 }
 
 // Encode returns UTF-8 text in this character set, which may be text itself. A character that the set lacks is an

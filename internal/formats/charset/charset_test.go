@@ -73,3 +73,25 @@ func TestUnknownNameIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileLosesItsByteOrderMark(t *testing.T) {
+	latin1, _ := charset.Lookup("ISO-8859-1")
+	for _, c := range []struct {
+		set      charset.Charset
+		in, want string
+	}{
+		{in: "", want: ""},
+		{in: "\xef", want: "\xef"},
+		{in: "\ufeffë\ufeff", want: "ë\ufeff"},
+		{in: "\xff\xfe\xeb\x00", want: "ë"},
+		{in: "\xfe\xff\x00\xeb", want: "ë"},
+		{in: "🙂\xeb", want: "🙂\xeb"},
+		{latin1, "\xff\xfea", "ÿþa"},
+	} {
+		whole, err := c.set.DecodeFile([]byte(c.in))
+		streamed, streamErr := io.ReadAll(c.set.NewFileReader(strings.NewReader(c.in)))
+		if string(whole) != c.want || string(streamed) != c.want || err != nil || streamErr != nil {
+			t.Errorf("%q gave %q (%v) whole and %q (%v) streamed, want %q", c.in, whole, err, streamed, streamErr, c.want)
+		}
+	}
+}

@@ -12,8 +12,10 @@ import (
 )
 
 func decodeError(src []byte, err error) error {
-	if !utf8.Valid(src) {
-		return errors.New("invalid JSON: the text is not UTF-8")
+	for offset, r := range view(src) {
+		if r == utf8.RuneError && !bytes.HasPrefix(src[offset:], []byte("\uFFFD")) {
+			return syntaxError(src, offset, errors.New("the text is not UTF-8"))
+		}
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return syntaxError(src, int(syntax.ByteOffset), syntax.Err)
@@ -43,6 +45,8 @@ func commonMistake(rest string) string {
 		return "a comma before a closing bracket"
 	case strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*"):
 		return "comments"
+	case strings.HasPrefix(rest, "'") || strings.HasPrefix(rest, "“") || strings.HasPrefix(rest, "‘"):
+		return `single or curly quotes; use "`
 	case strings.HasPrefix(rest, "NaN") || strings.HasPrefix(rest, "Infinity"):
 		return "NaN or Infinity"
 	}
