@@ -43,10 +43,15 @@ type GenerateFlowFile struct {
 // maxShared is the most random content that is kept in memory. More is made again from its seed for each FlowFile.
 const maxShared = 4 << 20
 
+const maxBatch sdk.Size = 1 << 30
+
 func (p *GenerateFlowFile) custom() bool { return p.Text.String() != "" }
 
 func (p *GenerateFlowFile) Validate() error {
 	if !p.custom() {
+		if p.Unique && p.Size <= maxShared && p.Size*sdk.Size(p.Batch) > maxBatch {
+			return sdk.Invalid("Batch Size", "times the File Size is over %s, the most unique content that is made in memory at once", maxBatch)
+		}
 		return nil
 	}
 	if p.Unique || p.Format != "Text" {

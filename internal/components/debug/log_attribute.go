@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,8 @@ import (
 )
 
 // LogAttribute writes each FlowFile's attributes to the log, sorted by name, and its content if asked. Line breaks and
-// control characters in them are written as escapes, such as \n.
+// control characters in them are written as escapes, such as \n. The flow's secrets are masked, and so is an attribute
+// whose name ends in password, passwd, secret, authorization, api key or access token.
 type LogAttribute struct {
 	// The level of the entries.
 	Level string `prop:"Log Level" default:"info" values:"trace|debug|info|warn|error"`
@@ -92,7 +94,7 @@ func (p *LogAttribute) fields(f *sdk.File) (fields []slog.Attr, err error) {
 			return nil, fmt.Errorf("choose the attributes to log: %w", err)
 		}
 		if wanted {
-			fields = append(fields, slog.String("attribute."+printable(name), printable(f.Get(name))))
+			fields = append(fields, slog.String("attribute."+printable(name), shown(name, f.Get(name))))
 		}
 	}
 	if p.Payload {
@@ -103,6 +105,15 @@ func (p *LogAttribute) fields(f *sdk.File) (fields []slog.Attr, err error) {
 		fields = append(fields, slog.String("content", text))
 	}
 	return fields, nil
+}
+
+var secretName = regexp.MustCompile(`(?i)(password|passwd|secret|authorization|api\W?_?key|access\W?_?token)$`)
+
+func shown(name, value string) string {
+	if value != "" && secretName.MatchString(name) {
+		return fmt.Sprint(sdk.Secret{})
+	}
+	return printable(value)
 }
 
 func (p *LogAttribute) wants(name string) (bool, error) {
@@ -126,7 +137,7 @@ func (p *LogAttribute) payload(f *sdk.File) (string, error) {
 	if err := cmp.Or(setErr, readErr); err != nil {
 		return "", err
 	}
-	text, err := set.Decode(data)
+	text, err := set.DecodeFile(data)
 	return printable(string(text)), err
 }
 
