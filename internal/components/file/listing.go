@@ -20,19 +20,23 @@ type listing struct {
 	awaited int       // how many more files should be ready soon
 	next    time.Time // when to list again
 	seen    map[string]sighting
+	// unsettled has the modified times of the files that wait out the Quiet Time.
+	unsettled []int64
 }
 
 type found struct {
 	version
 	path      string
 	subfolder string // with slashes; empty at the top
+	quiet     time.Duration
 }
 
 // sighting is remembered for as long as a file stays as it is.
 type sighting struct {
-	version   version
-	since     time.Time
-	mentioned bool
+	version    version
+	since      time.Time
+	hasChanged bool // another version was seen before
+	mentioned  bool
 }
 
 // soon is how long a run that ends when idle waits for a file to reach the Minimum File Age.
@@ -60,8 +64,19 @@ func (p *GetFile) list(ctx context.Context, tx *sdk.Tx) error {
 		p.listing = listing{seen: w.earlier}
 		return err
 	}
-	slices.SortStableFunc(p.listing.ready, func(a, b found) int { return cmp.Compare(a.Modified, b.Modified) })
+	p.listing.order(p.Quiet)
 	return nil
+}
+
+// order puts the oldest file first. A file that has only just settled waits for older ones that are about to, so that
+// files which arrive together keep their order. It waits one more Quiet Time at most.
+func (l *listing) order(quietTime time.Duration) {
+	if len(l.unsettled) > 0 {
+		oldest, before := slices.Min(l.unsettled), len(l.ready)
+		l.ready = slices.DeleteFunc(l.ready, func(f found) bool { return f.Modified >= oldest && f.quiet < 2*quietTime })
+		l.awaited += before - len(l.ready)
+	}
+	slices.SortStableFunc(l.ready, func(a, b found) int { return cmp.Compare(a.Modified, b.Modified) })
 }
 
 func (w walk) folder(ctx context.Context, subfolder string) error {
@@ -104,14 +119,15 @@ func (w walk) file(file found) error {
 	if !info.Mode().IsRegular() || w.alreadyTaken(file) {
 		return nil
 	}
-	// The time for which it has been watched also counts, since another machine's clock may date a file in the future.
-	age := max(w.now.Sub(info.ModTime()), w.now.Sub(w.see(file.path, file.version)))
+	var age time.Duration
+	age, file.quiet = w.ages(file)
 	unfinished, err := w.Unfinished.Matches(name)
 	switch {
 	case err != nil:
 		return err
-	case age < w.Quiet:
-		w.listing.await(w.now.Add(w.Quiet - age))
+	case file.quiet < w.Quiet:
+		w.listing.await(w.now.Add(w.Quiet - file.quiet))
+		w.listing.unsettled = append(w.listing.unsettled, file.Modified)
 	case unfinished:
 		w.mention(file.path, "A file is left until it is renamed", errors.New(`its name matches the "Unfinished File Filter"`))
 	case file.Size < int64(w.MinSize), w.MaxSize != nil && file.Size > int64(*w.MaxSize), w.MaxAge != nil && age > *w.MaxAge:
@@ -123,6 +139,19 @@ func (w walk) file(file found) error {
 	return nil
 }
 
+// ages returns how old a file is, and for how long it is known to have stayed as it is. The time for which it has been
+// watched counts for both, since another machine's clock may date a file in the future.
+func (w walk) ages(file found) (age, quiet time.Duration) {
+	seen := w.see(file.path, file.version)
+	watched := w.now.Sub(seen.since)
+	age = max(watched, w.now.Sub(time.Unix(0, file.Modified)))
+	if seen.hasChanged {
+		return age, watched // whatever its dates say
+	}
+	// A copy in progress may already bear the original's modified time, but not its change time.
+	return age, max(watched, w.now.Sub(time.Unix(0, max(file.Modified, file.Changed))))
+}
+
 func (w walk) alreadyTaken(file found) bool {
 	taken, ok := w.kept[file.path]
 	if !ok && !w.Keep {
@@ -131,14 +160,13 @@ func (w walk) alreadyTaken(file found) bool {
 	return ok && taken.matches(file.version)
 }
 
-// see notes a file, and returns since when it has been seen as it is now.
-func (w walk) see(path string, now version) time.Time {
+func (w walk) see(path string, now version) sighting {
 	seen, ok := w.earlier[path]
 	if !ok || !seen.version.matches(now) {
-		seen = sighting{version: now, since: w.now}
+		seen = sighting{version: now, since: w.now, hasChanged: ok}
 	}
 	w.listing.seen[path] = seen
-	return seen.since
+	return seen
 }
 
 func (w walk) unreadable(path string, err error) {

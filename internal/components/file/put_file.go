@@ -131,6 +131,9 @@ func (p *PutFile) destination(f *sdk.File) (folder, name string, err error) {
 	if !filepath.IsLocal(name) || name != filepath.Base(name) || name == "." {
 		return "", "", fmt.Errorf("the filename %q is not a plain name; a folder belongs in the Directory", name)
 	}
+	if isDraft(name) {
+		return "", "", fmt.Errorf("the filename %q is of the form that Weir keeps for unfinished files", name)
+	}
 	if folder, err = p.Directory.Eval(f); err != nil {
 		return "", "", err
 	}
