@@ -9,12 +9,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	keystore "github.com/pavlo-v-chernykh/keystore-go/v4"
 	"github.com/youmark/pkcs8"
 	pkcs12 "software.sslmate.com/src/go-pkcs12"
 
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -37,7 +39,8 @@ func readStore(path, declared string, secrets passwords) (contents, error) {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return contents{}, err
 	}
-	isPEM := bytes.Contains(data, []byte("-----BEGIN "))
+	text, err := charset.Charset{}.DecodeFile(data)
+	isPEM := err == nil && bytes.Contains(text, []byte("-----BEGIN "))
 	switch {
 	case len(data) > maxStore:
 		return contents{}, fmt.Errorf("it is larger than %s", sdk.Size(maxStore))
@@ -46,7 +49,7 @@ func readStore(path, declared string, secrets passwords) (contents, error) {
 	case isPEM && declared != "PEM" && declared != "":
 		return contents{}, fmt.Errorf("it is a PEM file, and its type is set to %s", declared)
 	case isPEM:
-		return readPEM(data, secrets)
+		return readPEM(text, secrets)
 	case bytes.HasPrefix(data, []byte{0xfe, 0xed, 0xfe, 0xed}):
 		return readJKS(data, secrets)
 	default:
@@ -54,8 +57,12 @@ func readStore(path, declared string, secrets passwords) (contents, error) {
 	}
 }
 
+// aroundLines finds what hides a block from pem.Decode: the indentation of pasted text, a bare CR, and the byte-order
+// mark or missing line break where files were joined.
+var aroundLines = regexp.MustCompile(`[\s\x{feff}]*(-----BEGIN )|[\r\n][\s\x{a0}]*`)
+
 func readPEM(data []byte, secrets passwords) (found contents, err error) {
-	data = bytes.ReplaceAll(data, []byte("\ufeff"), nil) // an editor's mark, which would hide the block after it
+	data = aroundLines.ReplaceAll(data, []byte("\n$1"))
 	unread := bytes.Count(data, []byte("-----BEGIN "))
 	for block, rest := pem.Decode(data); block != nil; block, rest = pem.Decode(rest) {
 		unread--
@@ -118,7 +125,10 @@ func readPKCS12(data []byte, secrets passwords) (contents, error) {
 
 func readJKS(data []byte, secrets passwords) (found contents, err error) {
 	store := keystore.New(keystore.WithOrderedAliases(), keystore.WithCaseExactAliases())
-	if err := store.Load(bytes.NewReader(data), []byte(secrets.store)); err != nil {
+	err = store.Load(bytes.NewReader(data), jksPassword(secrets.store))
+	// A password only proves that the file is intact. As in Java, a truststore is read without one.
+	unproven := err != nil && err.Error() == "got invalid digest" && secrets.store == "" && !secrets.wantKeys
+	if err != nil && !unproven {
 		return found, fmt.Errorf("%w, or the file is damaged (%w)", errWrongPassword, err)
 	}
 	for _, alias := range store.Aliases() {
@@ -127,6 +137,14 @@ func readJKS(data []byte, secrets passwords) (found contents, err error) {
 		}
 	}
 	return found, nil
+}
+
+// jksPassword gives the library a byte for each of Java's characters. One beyond Latin-1 makes it a wrong password.
+func jksPassword(password string) (latin1 []byte) {
+	for _, r := range password {
+		latin1 = append(latin1, byte(r))
+	}
+	return latin1
 }
 
 func (c *contents) addEntry(store keystore.KeyStore, alias string, secrets passwords) error {
@@ -140,7 +158,7 @@ func (c *contents) addEntry(store keystore.KeyStore, alias string, secrets passw
 	if err != nil || !secrets.wantKeys {
 		return err
 	}
-	entry, err := store.GetPrivateKeyEntry(alias, []byte(secrets.key))
+	entry, err := store.GetPrivateKeyEntry(alias, jksPassword(secrets.key))
 	if err != nil {
 		return fmt.Errorf(`the "Key Password" is wrong or missing (%w)`, err)
 	}
