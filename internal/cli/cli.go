@@ -3,7 +3,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weirflow/weir/internal/catalog"
+	"github.com/weirflow/weir/internal/control"
+	"github.com/weirflow/weir/internal/datadir"
 	"github.com/weirflow/weir/internal/redact"
 	"github.com/weirflow/weir/internal/term"
 	"github.com/weirflow/weir/sdk"
@@ -24,12 +25,15 @@ type app struct {
 	in      io.Reader
 	out     io.Writer // results
 	log     io.Writer // progress, problems and logs
-	json    bool
+	self    string    // how the user starts Weir
+
+	json bool
+	data datadir.Folder
 }
 
 // Main runs the command that the process's arguments name, and returns its exit code.
 func Main(components []sdk.Component) int {
-	a := &app{in: os.Stdin, out: os.Stdout, log: os.Stderr}
+	a := &app{in: os.Stdin, out: os.Stdout, log: os.Stderr, self: self()}
 	var err error
 	if a.catalog, err = catalog.New(components...); err != nil {
 		return a.exit(err)
@@ -69,6 +73,7 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	section("Write a flow", a.initCommand(), a.checkCommand(), a.componentsCommand(), a.evalCommand())
+	section("Run it", a.runCommand(), a.statusCommand(), a.pauseCommand(), a.resumeCommand(), a.errorsCommand())
 	root.AddCommand(a.versionCommand())
 	return root
 }
@@ -135,20 +140,8 @@ func (a *app) exit(err error) int {
 	if coded, ok := errors.AsType[*exitError](err); ok {
 		return coded.code
 	}
-	return exitUnfinished
-}
-
-// printJSON writes a value on one line.
-func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
-
-// forScreen makes data safe if results go to a terminal. A file or a pipe gets it unchanged.
-func (a *app) forScreen(data string) string {
-	if term.IsTerminal(a.out) {
-		return term.Block(data)
+	if _, ok := errors.AsType[*control.Refusal](err); ok {
+		return exitUsage
 	}
-	return data
+	return exitUnfinished
 }

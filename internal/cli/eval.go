@@ -87,7 +87,7 @@ func (a *app) languageCommand(answer language, mostArgs int, ask func(args []str
 			if a.json {
 				return a.printJSON(map[string]any{"result": result})
 			}
-			_, err = fmt.Fprintf(a.out, "%s\n", a.forScreen(fmt.Sprintf("%s", result)))
+			_, err = fmt.Fprintf(screenSafe(a.out), "%s\n", result)
 			return err
 		},
 	}

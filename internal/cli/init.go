@@ -2,10 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,15 +49,12 @@ func (a *app) writeExample(name, path string) error {
 		return usage("there is no example %q; choose from:\n%s", name, listExamples())
 	}
 	path = cmp.Or(path, name+".yaml")
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return usage("%s exists already; choose another name with -o", path)
-	} else if err != nil {
+	err = writeNewFile(path, 0o666, func(w io.Writer) error {
+		_, err := w.Write(content)
 		return err
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
+	})
+	if err != nil {
+		return err
 	}
 	if a.json {
 		return a.printJSON(map[string]string{"file": path})

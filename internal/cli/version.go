@@ -18,7 +18,7 @@ func (a *app) versionCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			platform := runtime.GOOS + "/" + runtime.GOARCH
 			if a.json {
-				return a.printJSON(map[string]any{"version": version(), "flow_format": flow.Version, "go": runtime.Version(), "platform": platform})
+				return a.printJSON(map[string]any{"version": version(), "flowFormat": flow.Version, "go": runtime.Version(), "platform": platform})
 			}
 			fmt.Fprintf(a.out, "weir %s (%s, %s)\n", version(), runtime.Version(), platform)
 			return nil

@@ -2,12 +2,13 @@
 package term
 
 import (
-	"io"
+	"fmt"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // Line makes text safe to print as part of one line: control characters, and those that reorder text, become escapes.
@@ -20,24 +21,50 @@ func escape(text, keep string) string {
 	var out strings.Builder
 	for len(text) > 0 {
 		c, size := utf8.DecodeRuneInString(text)
-		invalid := c == utf8.RuneError && size == 1
-		if invalid || unicode.In(c, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) && !strings.ContainsRune(keep, c) {
-			quoted := strconv.QuoteToASCII(text[:size])
-			out.WriteString(quoted[1 : len(quoted)-1])
-		} else {
+		switch {
+		case c == utf8.RuneError && size == 1:
+			fmt.Fprintf(&out, `\x%02x`, text[0])
+		case !unicode.In(c, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || strings.ContainsRune(keep, c):
 			out.WriteString(text[:size])
+		case c == '\n' || c == '\r' || c == '\t':
+			out.WriteString(strings.Trim(strconv.QuoteRune(c), "'"))
+		default:
+			fmt.Fprintf(&out, `\u%04x`, c) // as in JSON, which so stays valid
 		}
 		text = text[size:]
 	}
 	return out.String()
 }
 
-// Shorten cuts text to at most n characters.
-func Shorten(text string, n int) string {
-	if utf8.RuneCountInString(text) <= n {
+// Width returns how many columns text takes on a screen.
+func Width(text string) (columns int) {
+	for _, c := range text {
+		columns += runeWidth(c)
+	}
+	return columns
+}
+
+func runeWidth(c rune) int {
+	switch kind := width.LookupRune(c).Kind(); {
+	case unicode.In(c, unicode.Mn, unicode.Me, unicode.Cf):
+		return 0
+	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+		return 2
+	}
+	return 1
+}
+
+// Shorten cuts text to at most so many columns.
+func Shorten(text string, columns int) string {
+	if Width(text) <= columns {
 		return text
 	}
-	return string([]rune(text)[:max(n-1, 0)]) + "…"
+	for at, c := range text {
+		if columns -= runeWidth(c); columns < 1 {
+			return text[:at] + "…"
+		}
+	}
+	return text
 }
 
 // Wrap breaks each line of text at spaces so that, with its indent, it fits the width. It ends with a line end.
@@ -50,7 +77,7 @@ func Wrap(text, indent string, width int) string {
 		}
 		used := 0
 		for _, word := range strings.Fields(line) {
-			switch length := utf8.RuneCountInString(word); {
+			switch length := Width(word); {
 			case used == 0:
 				out.WriteString(indent)
 				used = len(indent) + length
@@ -68,22 +95,6 @@ func Wrap(text, indent string, width int) string {
 	return out.String()
 }
 
-// Table writes rows in aligned columns. Each cell is made safe with Line.
-func Table(w io.Writer, rows [][]string) {
-	var aligned strings.Builder
-	columns := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for _, cell := range row {
-			_, _ = io.WriteString(columns, Line(cell)+"\t")
-		}
-		_, _ = io.WriteString(columns, "\n")
-	}
-	_ = columns.Flush() // it writes to memory
-	for line := range strings.Lines(aligned.String()) {
-		_, _ = io.WriteString(w, strings.TrimRight(line, " \n")+"\n")
-	}
-}
-
 // Count writes a number with commas between its thousands.
 func Count(n int64) string {
 	digits := strconv.FormatInt(n, 10)
@@ -99,4 +110,14 @@ func Plural(n int64, one, many string) string {
 		return "1 " + one
 	}
 	return Count(n) + " " + many
+}
+
+// Word writes text as one word of a shell command, for a command that people will copy.
+func Word(text string) string {
+	if text != "" && !strings.ContainsFunc(text, func(c rune) bool {
+		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("-_./:=@+,", c)
+	}) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

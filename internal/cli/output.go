@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/weirflow/weir/internal/term"
+)
+
+// printJSON writes a value on one line.
+func (a *app) printJSON(value any) error {
+	encoder := json.NewEncoder(screenSafe(a.out))
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// printLines writes lines that are safe for a terminal already.
+func (a *app) printLines(lines []string) { fmt.Fprintln(a.out, strings.Join(lines, "\n")) }
+
+// screenSafe makes data safe if it goes to a terminal. A file or a pipe gets it unchanged.
+func screenSafe(w io.Writer) io.Writer {
+	if term.IsTerminal(w) {
+		return escaping{w}
+	}
+	return w
+}
+
+type escaping struct{ io.Writer }
+
+func (e escaping) Write(data []byte) (int, error) {
+	_, err := io.WriteString(e.Writer, term.Block(string(data)))
+	return len(data), err
+}
+
+// writeNewFile writes a file whole and durably, or not at all.
+func writeNewFile(path string, mode os.FileMode, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if errors.Is(err, os.ErrExist) {
+		return usage("%s exists already; choose another name with -o", path)
+	} else if err != nil {
+		return err
+	}
+	if err := cmp.Or(write(file), file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+// confirm asks before a change that cannot be undone, unless --yes has answered.
+func (a *app) confirm(yes bool, question string) error {
+	if yes {
+		return nil
+	}
+	if !term.IsTerminal(a.in) {
+		return usage("nothing was changed; add --yes to %s", question)
+	}
+	fmt.Fprintf(a.log, "Do you want to %s? [y/N] ", term.Line(question))
+	answer, _ := bufio.NewReader(a.in).ReadString('\n') // no answer is no
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return &exitError{exitUnfinished, "nothing was changed"}
+	}
+	return nil
+}
+
+// self returns how the user starts Weir, for commands that they can copy.
+func self() string {
+	program := os.Args[0]
+	switch {
+	case !strings.Contains(program, "go-build"):
+		return term.Word(program)
+	case isFolder(filepath.Join("cmd", "weir")): // `go run` keeps the binary to itself
+		return "go run ./cmd/weir"
+	}
+	return "go run github.com/weirflow/weir/cmd/weir"
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -1,0 +1,89 @@
+// Package datadir is a data folder as processes share it: one holds its lock, and the others reach that one through
+// a socket. The store owns the rest of the folder.
+package datadir
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/weirflow/weir/internal/store/vfs"
+)
+
+// Home holds the data folders of flows that name none. It is relative to the working folder.
+const Home = ".weir"
+
+// The parts of a folder. All but the store's index are in a private subfolder, whatever the folder's own permissions.
+const (
+	storeIndex = "index.db"
+	private    = "control"
+	lockName   = "lock"
+	socketName = "socket"
+	originName = "flow-file"
+)
+
+// Folder is the path of a data folder.
+type Folder string
+
+// Default returns the folder of a flow that names none.
+func Default(flow string) Folder { return Folder(filepath.Join(Home, flow)) }
+
+// InHome returns the data folders under Home.
+func InHome() (found []Folder) {
+	entries, _ := os.ReadDir(Home) // a missing Home has none
+	for _, entry := range entries {
+		if folder := Default(entry.Name()); folder.Check() == nil {
+			found = append(found, folder)
+		}
+	}
+	return found
+}
+
+// ErrUnused says that no flow has run in a folder.
+var ErrUnused = errors.New("no flow has run there")
+
+// Check returns nil if a flow has run in the folder.
+func (f Folder) Check() error {
+	_, err := os.Stat(filepath.Join(string(f), storeIndex))
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrUnused
+	}
+	return err
+}
+
+func (f Folder) path(name string) string { return filepath.Join(string(f), private, name) }
+
+// TryLock makes the folder if it is missing, and takes its lock. It returns nil if another process has it.
+// The system frees the lock of a process that dies.
+func (f Folder) TryLock() (unlock func() error, err error) {
+	root, err := vfs.OS(string(f))
+	if err != nil {
+		return nil, err
+	}
+	if err := root.Mkdir(private); err != nil {
+		return nil, err
+	}
+	lock := flock.New(f.path(lockName))
+	if locked, err := lock.TryLock(); !locked {
+		return nil, err
+	}
+	return lock.Unlock, nil
+}
+
+// SetOrigin notes the file that the folder's flow came from.
+func (f Folder) SetOrigin(file string) error {
+	file, err := filepath.Abs(file)
+	if err != nil || file == f.Origin() {
+		return err
+	}
+	return os.WriteFile(f.path(originName), []byte(file), 0o600)
+}
+
+// Origin returns the file that SetOrigin noted, if any.
+func (f Folder) Origin() string {
+	file, _ := os.ReadFile(f.path(originName)) // it is only a convenience
+	return string(file)
+}
