@@ -1,0 +1,142 @@
+package engine_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/weirflow/weir/internal/engine"
+	"github.com/weirflow/weir/internal/store/storetest"
+	"github.com/weirflow/weir/internal/testserver"
+)
+
+var firstSeed = flag.Uint64("seed", 0, "the first seed of the simulation")
+
+// A seed fixes the flow, its data and the plan of faults, but not how goroutines interleave. To chase a failure,
+// repeat its subtest with -count.
+func TestSimulation(t *testing.T) { simulate(t, *firstSeed, 40) }
+
+func TestSimulationAtLength(t *testing.T) {
+	testserver.Slow(t)
+	simulate(t, *firstSeed+1000, 1500)
+}
+
+func simulate(t *testing.T, first, count uint64) {
+	for seed := first; seed < first+count && !t.Failed(); seed++ {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			withRig(t, func(r *rig) {
+				r.disk = storetest.NewDisk(seed)
+				w := newWorld(r, seed)
+				defer w.describeIfFailed(seed)
+				for range lives {
+					w.live()
+				}
+				w.finish()
+				w.check()
+			})
+		})
+	}
+}
+
+// lives is the most crashes that cannot yet send an innocent FlowFile to the error queue.
+const lives = 7
+
+var syncPoints = []storetest.Kind{storetest.Sync, storetest.SyncFolder, storetest.IndexCommit, storetest.IndexCommitted}
+
+// live runs the flow until it crashes or is stopped, with disk errors and a person's edits on the way.
+func (w *world) live() {
+	d := w.shape
+	crashAt, failAt := int64(1+d.below(60)), int64(pick(d, 0, 1+d.below(120)))
+	var syncs, operations atomic.Int64
+	var crashed atomic.Bool
+	w.disk.SetFault(func(op storetest.Op) error {
+		if slices.Contains(syncPoints, op.Kind) && syncs.Add(1) == crashAt {
+			crashed.Store(true)
+			w.disk.Crash()
+		}
+		if operations.Add(1) == failAt {
+			return syscall.EIO
+		}
+		return nil
+	})
+	defer w.disk.SetFault(nil)
+	untilIdle, edits, clean := d.oneIn(4), newDice(uint64(d.below(1<<30)), 3), d.oneIn(3)
+
+	err := w.tryApply(false)
+	if err == nil {
+		w.launch(engine.RunOptions{UntilIdle: untilIdle})
+		for turns := edits.below(60); turns > 0 && !crashed.Load(); turns-- {
+			if time.Sleep(25 * time.Millisecond); !untilIdle && edits.oneIn(8) {
+				w.meddle(edits)
+			}
+		}
+		if !clean {
+			w.disk.Crash()
+		}
+		w.cancel()
+		err = w.end()
+	}
+	w.tolerate(err)
+	w.powerOff()
+}
+
+// tolerate accepts only the errors that the disk was made to give.
+func (w *world) tolerate(err error) {
+	w.Helper()
+	if !errors.Is(err, storetest.ErrCrashed) && !errors.Is(err, syscall.EIO) {
+		w.must(err)
+	}
+}
+
+// meddle restarts or replaces a step.
+func (w *world) meddle(d *dice) {
+	step := pick(d, w.plan.Steps...)
+	if step.Component != nil && d.oneIn(2) {
+		w.set(step.ID, "Version", fmt.Sprint(d.below(1000)))
+		w.tolerate(w.tryApply(false))
+		return
+	}
+	w.must(w.Stop(step.ID))
+	time.Sleep(time.Duration(d.below(300)) * time.Millisecond)
+	w.must(w.Start(step.ID))
+}
+
+func (w *world) check() {
+	var rejected []string
+	for _, entry := range w.failures() {
+		if !strings.HasSuffix(entry, "rejected") {
+			w.Fatalf("the error queue holds %.200q", entry)
+		}
+		rejected = append(rejected, entry[:strings.IndexAny(entry, " :")])
+	}
+	for _, db := range w.databases {
+		w.compare(db.name, db.rows, db.want.tokens, db.ledger != nil, db.want.ordered)
+		same(w.rig, "ids left in the ledger of "+db.name, len(db.ledger), 0)
+	}
+	w.compare("the error queue", rejected, w.rejected, true, false)
+	for _, b := range w.brokers {
+		same(w.rig, "acknowledged at "+b.name, int(b.deleted.Load()), len(b.tokens))
+	}
+	for _, q := range w.Status().Queues {
+		same(w.rig, "left on "+q.Name(), [2]int64{q.Count, q.Bytes}, [2]int64{})
+	}
+	_, err := w.DropErrors(w.Context(), func(engine.Entry) bool { return true })
+	w.must(err)
+	same(w.rig, "memory in use", w.Status().Memory, 0)
+	holds(w.rig, "content files", w.filesIn("content/"))
+}
+
+func (w *world) describeIfFailed(seed uint64) {
+	if w.Failed() {
+		w.Logf("seed %d: memory %d, %+v, groups %+v", seed, w.options.Memory, w.plan.Settings, w.plan.Groups)
+		for _, c := range w.plan.Connections {
+			w.Logf("%s (%s) → %s, limit %d, workers %d", c.From, c.Relationship, c.To, c.Limit, w.step(c.To).Workers)
+		}
+	}
+}
