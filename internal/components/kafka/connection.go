@@ -77,7 +77,7 @@ func (c *connection) fault(doing string, err error) error {
 	case isAny(err, kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed, kerr.ClusterAuthorizationFailed,
 		kerr.TransactionalIDAuthorizationFailed):
 		return described
-	case notTLS, hungUp, isHangUp(err):
+	case notTLS, hungUp, isWrongProtocol(err):
 		// A broker that is starting looks the same.
 		described = fmt.Errorf(`%w; "Security Protocol" is %s, which must match the broker's listener`, described, c.protocol)
 	case errors.Is(err, context.DeadlineExceeded):
@@ -86,7 +86,10 @@ func (c *connection) fault(doing string, err error) error {
 	return sdk.Transient(described)
 }
 
-func isHangUp(err error) bool { return strings.HasSuffix(err.Error(), "EOF") }
+// isWrongProtocol knows two signs for which the client has no type of error.
+func isWrongProtocol(err error) bool {
+	return strings.HasSuffix(err.Error(), "EOF") || strings.Contains(err.Error(), "tls alert record")
+}
 
 func isAny(err error, kinds ...error) bool {
 	return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })

@@ -47,7 +47,6 @@ func (p *publisher) producerOptions(id string) []kgo.Opt {
 		kgo.MaxBufferedRecords(2 * maxWindow / messageFraming),
 		kgo.ProducerBatchMaxBytes(int32(p.MaxSize)),
 		kgo.BrokerMaxWriteBytes(2 * maxMessage),
-		kgo.BrokerMaxReadBytes(2 * maxMessage),
 		kgo.ProducerBatchCompression(p.Compression.Value.CompressionCodec),
 		kgo.RecordPartitioner(chosenOrByKey{}),
 		kgo.RequiredAcks(map[string]kgo.Acks{"all": kgo.AllISRAcks(), "1": kgo.LeaderAck(), "0": kgo.NoAck()}[p.Acks]),

@@ -151,16 +151,15 @@ func TestPublishKeepsTheOrderOfEachKey(t *testing.T) {
 }
 
 func TestPartitioners(t *testing.T) {
-	const nifi = "org.apache.nifi.processors.kafka.pubsub.Partitioners."
 	for name, c := range map[string]struct {
 		settings props
 		want     []string
 	}{
 		// The murmur2 hashes are -973932308, -790332482 and 479470107.
 		"by key":      {props{}, []string{"0:21", "1:foobar", "2:abc"}},
-		"round robin": {props{"Partitioner class": nifi + "RoundRobinPartitioner"}, []string{"0:abc", "1:21", "2:foobar"}},
+		"round robin": {props{"Partitioner class": nifiPartitioners + "RoundRobinPartitioner"}, []string{"0:abc", "1:21", "2:foobar"}},
 		// Java's hashCode is 1599, -1268878963 and 96354.
-		"expression": {props{"Partitioner class": nifi + "ExpressionLanguagePartitioner", "Partition": "${kafka.key}"}, []string{"3:foobar", "4:abc", "4:21"}},
+		"expression": {props{"Partitioner class": nifiPartitioners + "ExpressionLanguagePartitioner", "Partition": "${kafka.key}"}, []string{"3:foobar", "4:abc", "4:21"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBed(t, 5)
