@@ -52,9 +52,13 @@ func readStore(path, declared string, secrets passwords) (contents, error) {
 		return readPEM(text, secrets)
 	case bytes.HasPrefix(data, []byte{0xfe, 0xed, 0xfe, 0xed}):
 		return readJKS(data, secrets)
-	default:
-		return readPKCS12(data, secrets)
+	case bytes.HasPrefix(data, []byte{0xce, 0xce, 0xce, 0xce}):
+		return contents{}, errors.New("it is a JCEKS file; convert it to PKCS12 with keytool -importkeystore")
 	}
+	if bare, err := x509.ParseCertificate(data); err == nil { // a .cer or .der file
+		return contents{certificates: []*x509.Certificate{bare}}, nil
+	}
+	return readPKCS12(data, secrets)
 }
 
 // aroundLines finds what hides a block from pem.Decode: the indentation of pasted text, a bare CR, and the byte-order
@@ -68,6 +72,8 @@ func readPEM(data []byte, secrets passwords) (found contents, err error) {
 		unread--
 		if block.Type == "CERTIFICATE" {
 			err = found.addCertificate(block.Bytes)
+		} else if block.Type == "TRUSTED CERTIFICATE" {
+			err = errors.New("it has a certificate with OpenSSL's own trust settings; convert it with openssl x509")
 		} else if strings.HasSuffix(block.Type, "PRIVATE KEY") && secrets.wantKeys {
 			var key crypto.PrivateKey
 			key, err = parsePEMKey(block, secrets.key)
@@ -106,21 +112,31 @@ func readPKCS12(data []byte, secrets passwords) (contents, error) {
 	if secrets.key != secrets.store {
 		return contents{}, errors.New(`a PKCS12 file has one password, so the "Key Password" cannot differ`)
 	}
-	trusted, trustErr := pkcs12.DecodeTrustStore(data, secrets.store)
-	if trustErr == nil {
+	if trusted, err := pkcs12.DecodeTrustStore(data, secrets.store); err == nil {
 		return contents{certificates: trusted}, nil
 	}
 	key, first, others, err := pkcs12.DecodeChain(data, secrets.store)
-	switch {
-	case errors.Is(err, pkcs12.ErrIncorrectPassword):
-		return contents{}, errWrongPassword
-	case err != nil && !secrets.wantKeys:
-		err = trustErr
-		fallthrough
-	case err != nil:
-		return contents{}, fmt.Errorf("it is not a PEM, JKS or PKCS12 file that Weir can use: %w", err)
+	if err != nil {
+		return contents{}, explainPKCS12(err)
 	}
 	return contents{keys: []crypto.PrivateKey{key}, certificates: append(others, first)}, nil
+}
+
+// explainPKCS12 goes by the library's words, since it has few kinds of error.
+func explainPKCS12(err error) error {
+	switch text := err.Error(); {
+	case errors.Is(err, pkcs12.ErrIncorrectPassword):
+		return errWrongPassword
+	case strings.Contains(text, "error reading P12 data"):
+		return errors.New("it is not a PEM, JKS or PKCS12 file, or it is damaged")
+	case strings.Contains(text, "exactly one key bag"):
+		return errors.New("it holds several private keys; copy out the one to use with keytool -importkeystore -srcalias")
+	case strings.Contains(text, "private key missing"):
+		return errors.New("it holds no private key, and its certificates are not marked as trusted; " +
+			"for a truststore, use their PEM file or keytool -importcert")
+	default:
+		return err
+	}
 }
 
 func readJKS(data []byte, secrets passwords) (found contents, err error) {

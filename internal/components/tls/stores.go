@@ -26,8 +26,8 @@ type stores struct {
 	KeystoreType string `prop:"Keystore Type,optional" values:"PEM|PKCS12|JKS|BCFKS" when:"Keystore Filename"`
 	// The PEM file with the private key, if a PEM keystore has only the certificates.
 	PrivateKey string `prop:"Private Key Filename,optional,env" when:"Keystore Filename"`
-	// The file with the certificates to trust: all that it holds, and no others. Without it, the system's authorities
-	// are trusted.
+	// The file with the certificates to trust: all that it holds, and no others. It may be one certificate in DER.
+	// Without it, the system's authorities are trusted.
 	Truststore string `prop:"Truststore Filename,optional,env"`
 	// The password of the truststore.
 	TruststorePassword sdk.Secret `prop:"Truststore Password,optional" when:"Truststore Filename"`

@@ -44,6 +44,7 @@ func TestEachFormatMakesAHandshake(t *testing.T) {
 	for name, props := range map[string]sdktest.Props{
 		"PEM":                    {"Keystore Type": "PEM", "Truststore Type": "pem"},
 		"PEM in any order":       {"Keystore Filename": save(t, a.middle.certificatePEM()+a.leaf.certificatePEM()+a.leaf.keyPEM())},
+		"a bare DER certificate": {"Truststore Filename": save(t, a.root.certificate.Raw)},
 		"PEM that was renewed":   {"Keystore Filename": save(t, expired.certificatePEM()+a.keystorePEM())},
 		"PEM with the key apart": {"Keystore Filename": save(t, chain), "Private Key Filename": save(t, a.leaf.keyPEM())},
 		"PEM with an EC key": {
@@ -159,6 +160,8 @@ func TestABadStoreStopsTheFlowWithItsCause(t *testing.T) {
 		{"holds no certificate", sdktest.Props{"Truststore Filename": save(t, a.leaf.keyPEM())}},
 		{"damaged or cut off", sdktest.Props{"Truststore Filename": save(t, a.root.certificatePEM()+a.middle.certificatePEM()[:200])}},
 		{"damaged", sdktest.Props{"Truststore Filename": save(t, a.trustJKS(password)[:100])}},
+		{"JCEKS", sdktest.Props{"Truststore Filename": save(t, "\xce\xce\xce\xce")}},
+		{"OpenSSL's own trust", sdktest.Props{"Truststore Filename": save(t, block("TRUSTED CERTIFICATE", a.root.certificate.Raw))}},
 		{"its type is set to JKS", sdktest.Props{"Keystore Type": "JKS"}},
 		{"no -----BEGIN line", sdktest.Props{"Keystore Filename": p12, "Keystore Type": "PEM"}},
 		{"not a PEM, JKS or PKCS12 file", sdktest.Props{"Truststore Filename": save(t, "")}},
