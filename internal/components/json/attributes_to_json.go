@@ -134,7 +134,7 @@ func (p *AttributesToJSON) appendMember(object []byte, name, value string, null 
 	if len(object) > len("{") {
 		object = append(object, ',')
 	}
-	object, err := jsontext.AppendQuote(object, name)
+	object, err := appendQuote(object, name)
 	object = append(object, ':')
 	switch {
 	case err != nil:
@@ -143,7 +143,7 @@ func (p *AttributesToJSON) appendMember(object []byte, name, value string, null 
 	case p.Strategy == "NESTED" && looksNested(value):
 		object, err = appendNested(object, value)
 	default:
-		object, err = jsontext.AppendQuote(object, value)
+		object, err = appendQuote(object, value)
 	}
 	if err != nil && !utf8.ValidString(name+value) {
 		err = errors.New("it is not UTF-8 text")

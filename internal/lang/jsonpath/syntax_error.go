@@ -47,6 +47,8 @@ func commonMistake(rest string) string {
 		return "comments"
 	case strings.HasPrefix(rest, "'") || strings.HasPrefix(rest, "“") || strings.HasPrefix(rest, "‘"):
 		return `single or curly quotes; use "`
+	case strings.HasPrefix(rest, "```"):
+		return "a Markdown code fence"
 	case strings.HasPrefix(rest, "NaN") || strings.HasPrefix(rest, "Infinity"):
 		return "NaN or Infinity"
 	}
