@@ -3,11 +3,15 @@ package engine
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/internal/redact"
 )
+
+// verifyLimit is the time that each component has, so that a silent server does not take that of the others.
+const verifyLimit = 15 * time.Second
 
 // Verification is the result of trying one component's outside system.
 type Verification struct {
@@ -28,6 +32,8 @@ func Verify(ctx context.Context, p *plan.Plan, log *slog.Logger) ([]Verification
 
 	var results []Verification
 	try := func(id string, hooks decl.Hooks, needs []*service) {
+		ctx, cancel := context.WithTimeout(ctx, verifyLimit)
+		defer cancel()
 		err := f.services.open(ctx, needs)
 		if err == nil && hooks.Verify == nil {
 			return
