@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weirflow/weir/sdk"
@@ -266,4 +267,14 @@ func numbers(count int) []string {
 func number(text string) int {
 	n, _ := strconv.Atoi(text)
 	return n
+}
+
+// keepEnv returns a function that gives the Env of the script's latest Open.
+func (s *script) keepEnv() func() *sdk.Env {
+	var latest atomic.Pointer[sdk.Env]
+	s.open = func(_ context.Context, env *sdk.Env) error {
+		latest.Store(env)
+		return nil
+	}
+	return latest.Load
 }
