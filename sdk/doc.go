@@ -20,7 +20,7 @@
 //	was:"old|older"         Other names that load.
 //	default:"10"            The value when it is not set.
 //	values:"a|b"            The allowed values.
-//	min:"1" max:"1 GB"      Limits of a number, period or size.
+//	min:"1" max:"1 GB"      Limits of a number, period or size. With min:"-1" a period may be -1, for no limit.
 //	when:"Mode=a|b;Other"   It applies only if Mode is a or b, and Other is set.
 //
 // A property's field is a string, bool, int, float64, [time.Duration], [Size], [Choice], [Expr], [Secret], any

@@ -41,6 +41,9 @@ func typeName(t reflect.Type) string {
 	}
 }
 
+// noLimit is how NiFi writes an endless period. A period takes it if it is its min.
+const noLimit = "-1"
+
 // Parse reads text into what pointer points to, within the property's allowed values and limits.
 func (p *Property) Parse(text string, pointer any) error {
 	text, err := p.Choose(text)
@@ -48,6 +51,10 @@ func (p *Property) Parse(text string, pointer any) error {
 		return err
 	}
 	value := reflect.ValueOf(pointer).Elem()
+	if period, ok := pointer.(*time.Duration); ok && p.Min == noLimit && strings.TrimSpace(text) == noLimit {
+		*period = -1
+		return nil
+	}
 	if err := parse(text, value); err != nil {
 		return err
 	}
@@ -115,7 +122,7 @@ func parse(text string, into reflect.Value) error {
 func (p *Property) checkLimits(t reflect.Type) error {
 	for _, limit := range []string{p.Min, p.Max} {
 		bound := reflect.New(t).Elem()
-		if limit == "" {
+		if limit == "" || limit == noLimit && t == reflect.TypeFor[time.Duration]() {
 			continue
 		}
 		if !bound.CanInt() && !bound.CanFloat() {
