@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -74,8 +75,7 @@ func (f *File) WriteRecords(ctx context.Context, service record.WriterService, s
 	produce func(write func(record.Record) error) error,
 ) error {
 	before := f.Origins()
-	origins := make([]record.Origin, 0, len(before))
-	count, traced := 0, false
+	sidecar, count := sidecar{expected: len(before)}, 0
 	var attributes []record.Attribute
 
 	err := f.Write(func(to io.Writer) error {
@@ -90,14 +90,7 @@ func (f *File) WriteRecords(ctx context.Context, service record.WriterService, s
 				}
 				count++
 			}
-			if r.Origin != nil && !traced {
-				traced, origins = true, append(origins, make([]record.Origin, count-btoi(!r.Tombstone()))...)
-			}
-			if r.Origin != nil {
-				origins = append(origins, *r.Origin)
-			} else if traced {
-				origins = append(origins, record.Origin{})
-			}
+			sidecar.add(r.Origin)
 			return nil
 		})
 		attributes, err = writer.Close()
@@ -110,12 +103,48 @@ func (f *File) WriteRecords(ctx context.Context, service record.WriterService, s
 		f.SetOrigins(before)
 		return err
 	}
-	f.SetOrigins(origins)
+	f.SetOrigins(sidecar.origins)
 	f.Set("record.count", strconv.Itoa(count))
 	for _, a := range attributes {
 		f.Set(a.Name, a.Value)
 	}
 	return nil
+}
+
+// sidecar gathers the origins of what is written. While all are the same it holds just that one, so that its size does
+// not follow a large file's, and while there are none it holds nothing.
+type sidecar struct {
+	origins  []record.Origin
+	count    int
+	expected int
+}
+
+func (s *sidecar) add(origin *record.Origin) {
+	s.count++
+	switch {
+	case origin == nil && s.origins == nil:
+		return
+	case origin == nil:
+		origin = &record.Origin{}
+	case len(s.origins) == 1 && sameRecordOrigin(&s.origins[0], origin):
+		return
+	}
+	if len(s.origins) < s.count-1 || s.origins == nil {
+		var earlier record.Origin
+		if s.origins != nil {
+			earlier = s.origins[0]
+		}
+		s.origins = make([]record.Origin, s.count-1, max(s.count, s.expected))
+		for i := range s.origins {
+			s.origins[i] = earlier
+		}
+	}
+	s.origins = append(s.origins, *origin)
+}
+
+func sameRecordOrigin(a, b *record.Origin) bool {
+	return a.Offset == b.Offset && a.Partition == b.Partition && a.Stream == b.Stream && !a.Delete && !b.Delete &&
+		bytes.Equal(a.Key, b.Key) && (a.Key == nil) == (b.Key == nil)
 }
 
 // Reject fails one record of f alone, as a fork that holds only content and names its origin, which may be nil.

@@ -46,11 +46,16 @@ func (k Kind) String() string {
 // Value is one immutable, typed value. The zero Value is null. It shares the strings and slices it is made from.
 // An accessor for another kind than the value's returns zero.
 type Value struct {
-	_     [0]func() // == would compare addresses
+	_    [0]func() // == would compare addresses
+	tag  tag
+	n    int64 // the number, or the length of what data points to
+	data unsafe.Pointer
+}
+
+// tag keeps a Value to four fields, the most that the compiler holds in registers.
+type tag struct {
 	kind  Kind
 	extra int32 // nanoseconds of a time, or the width of a float
-	n     int64 // the number, or the length of what data points to
-	data  unsafe.Pointer
 }
 
 // Entry is one key and value of a map.
@@ -65,17 +70,17 @@ func Missing() Value { return Value{n: 1} }
 // Bool returns a boolean value.
 func Bool(b bool) Value {
 	if b {
-		return Value{kind: KindBool, n: 1}
+		return Value{tag: tag{kind: KindBool}, n: 1}
 	}
-	return Value{kind: KindBool}
+	return Value{tag: tag{kind: KindBool}}
 }
 
 // Int returns an integer value. A larger integer is a Decimal.
-func Int(n int64) Value { return Value{kind: KindInt, n: n} }
+func Int(n int64) Value { return Value{tag: tag{kind: KindInt}, n: n} }
 
 // Float returns a floating-point value. Its width, 32 or 64 bits, decides how many digits it prints with.
 func Float(f float64, bits int) Value {
-	return Value{kind: KindFloat, extra: int32(bits), n: int64(math.Float64bits(f))}
+	return Value{tag: tag{KindFloat, int32(bits)}, n: int64(math.Float64bits(f))}
 }
 
 // Decimal returns an exact number. The text must be a number in JSON's syntax.
@@ -90,21 +95,21 @@ func Bytes(b []byte) Value { return sliced(KindBytes, b) }
 // Date returns the day that t shows in its own zone.
 func Date(t time.Time) Value {
 	year, month, day := t.Date()
-	return Value{kind: KindDate, n: time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix()}
+	return Value{tag: tag{kind: KindDate}, n: time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix()}
 }
 
 // Time returns the time of day that lies d after midnight.
-func Time(d time.Duration) Value { return Value{kind: KindTime, n: int64(d)} }
+func Time(d time.Duration) Value { return Value{tag: tag{kind: KindTime}, n: int64(d)} }
 
 // DateTime returns the day and time that t shows in its own zone, without the zone.
 func DateTime(t time.Time) Value {
 	_, offset := t.Zone()
-	return Value{kind: KindDateTime, n: t.Unix() + int64(offset), extra: int32(t.Nanosecond())}
+	return Value{tag: tag{KindDateTime, int32(t.Nanosecond())}, n: t.Unix() + int64(offset)}
 }
 
 // Instant returns the point in time t.
 func Instant(t time.Time) Value {
-	return Value{kind: KindInstant, n: t.Unix(), extra: int32(t.Nanosecond())}
+	return Value{tag: tag{KindInstant, int32(t.Nanosecond())}, n: t.Unix()}
 }
 
 // Array returns a list value.
@@ -114,20 +119,20 @@ func Array(items []Value) Value { return sliced(KindArray, items) }
 func Map(entries []Entry) Value { return sliced(KindMap, entries) }
 
 // Nested returns a value that holds a record.
-func Nested(r *Record) Value { return Value{kind: KindRecord, data: unsafe.Pointer(r)} }
+func Nested(r *Record) Value { return Value{tag: tag{kind: KindRecord}, data: unsafe.Pointer(r)} }
 
 // Kind tells what v holds.
-func (v Value) Kind() Kind { return v.kind }
+func (v Value) Kind() Kind { return v.tag.kind }
 
 // Missing tells whether v is a null that the data did not spell out.
-func (v Value) Missing() bool { return v.kind == KindNull && v.n != 0 }
+func (v Value) Missing() bool { return v.tag.kind == KindNull && v.n != 0 }
 
 // Bool returns a boolean.
-func (v Value) Bool() bool { return v.kind == KindBool && v.n != 0 }
+func (v Value) Bool() bool { return v.tag.kind == KindBool && v.n != 0 }
 
 // Int returns an integer.
 func (v Value) Int() int64 {
-	if v.kind != KindInt {
+	if v.tag.kind != KindInt {
 		return 0
 	}
 	return v.n
@@ -135,15 +140,15 @@ func (v Value) Int() int64 {
 
 // Float returns a floating-point number and its width in bits.
 func (v Value) Float() (f float64, bits int) {
-	if v.kind != KindFloat {
+	if v.tag.kind != KindFloat {
 		return 0, 0
 	}
-	return math.Float64frombits(uint64(v.n)), int(v.extra)
+	return math.Float64frombits(uint64(v.n)), int(v.tag.extra)
 }
 
 // Text returns a string, or the digits of a decimal.
 func (v Value) Text() string {
-	if v.kind != KindString && v.kind != KindDecimal {
+	if v.tag.kind != KindString && v.tag.kind != KindDecimal {
 		return ""
 	}
 	return unsafe.String((*byte)(v.data), v.n)
@@ -154,15 +159,15 @@ func (v Value) Bytes() []byte { return slice[byte](v, KindBytes) }
 
 // Time returns a date, a date-time or an instant, in UTC.
 func (v Value) Time() time.Time {
-	if v.kind != KindDate && v.kind != KindDateTime && v.kind != KindInstant {
+	if v.tag.kind != KindDate && v.tag.kind != KindDateTime && v.tag.kind != KindInstant {
 		return time.Time{}
 	}
-	return time.Unix(v.n, int64(v.extra)).UTC()
+	return time.Unix(v.n, int64(v.tag.extra)).UTC()
 }
 
 // SinceMidnight returns a time of day.
 func (v Value) SinceMidnight() time.Duration {
-	if v.kind != KindTime {
+	if v.tag.kind != KindTime {
 		return 0
 	}
 	return time.Duration(v.n)
@@ -176,22 +181,22 @@ func (v Value) Map() []Entry { return slice[Entry](v, KindMap) }
 
 // Record returns a nested record, which must not be changed.
 func (v Value) Record() *Record {
-	if v.kind != KindRecord {
+	if v.tag.kind != KindRecord {
 		return nil
 	}
 	return (*Record)(v.data)
 }
 
 func textual(kind Kind, s string) Value {
-	return Value{kind: kind, n: int64(len(s)), data: unsafe.Pointer(unsafe.StringData(s))}
+	return Value{tag: tag{kind: kind}, n: int64(len(s)), data: unsafe.Pointer(unsafe.StringData(s))}
 }
 
 func sliced[T any](kind Kind, items []T) Value {
-	return Value{kind: kind, n: int64(len(items)), data: unsafe.Pointer(unsafe.SliceData(items))}
+	return Value{tag: tag{kind: kind}, n: int64(len(items)), data: unsafe.Pointer(unsafe.SliceData(items))}
 }
 
 func slice[T any](v Value, kind Kind) []T {
-	if v.kind != kind {
+	if v.tag.kind != kind {
 		return nil
 	}
 	return unsafe.Slice((*T)(v.data), v.n)

@@ -16,7 +16,8 @@ const errorAttribute = "record.error.message"
 // ConvertRecord reads records in one format or schema and writes them in another.
 //
 // A record that cannot be read or written goes to failure alone, in the format that it came in, and the others go on.
-// Content that cannot be read to its end goes to failure whole. Tombstones and origins pass through.
+// Content that cannot be read to its end, or has no good record, goes to failure whole.
+// Tombstones and origins pass through.
 type ConvertRecord struct {
 	// Reads the incoming records.
 	Reader record.ReaderService `prop:"Record Reader" was:"record-reader"`
@@ -84,10 +85,14 @@ func (p *ConvertRecord) convert(ctx context.Context, f *sdk.File) (*conversion, 
 	var unconverted *sdk.File // f as it came, so that a rejected record does not get the writer's attributes
 	err = f.WriteRecords(ctx, p.Writer, reader.Schema, func(write func(record.Record) error) error {
 		err := c.copy(ctx, write)
-		if err == nil && len(c.rejections) > 0 {
-			unconverted = f.Fork()
+		if err != nil || len(c.rejections) == 0 {
+			return err
 		}
-		return err
+		if c.records+c.tombstones == 0 && len(f.Origins()) <= 1 { // such as a file in another format
+			return fmt.Errorf("no record could be converted; the first of %d: %w", len(c.rejections), c.rejections[0].reason)
+		}
+		unconverted = f.Fork()
+		return nil
 	})
 	if unconverted != nil {
 		for _, r := range c.rejections {

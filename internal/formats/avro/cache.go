@@ -13,30 +13,35 @@ const maxCachedBytes = 8 << 20
 type Cache struct {
 	size  int
 	parse func(string) (*Schema, error)
-	last  atomic.Pointer[Schema]
+	last  atomic.Pointer[cached]
 
 	mu      sync.Mutex
-	schemas map[string]*Schema
+	schemas map[string]*cached
 	bytes   int
+}
+
+type cached struct {
+	text   string
+	schema *Schema
 }
 
 // NewCache returns a cache of at most size schemas. parse is Parse or ParseLax.
 func NewCache(size int, parse func(string) (*Schema, error)) *Cache {
-	return &Cache{size: size, parse: parse, schemas: map[string]*Schema{}}
+	return &Cache{size: size, parse: parse, schemas: map[string]*cached{}}
 }
 
 // Get returns the schema that text spells.
 func (c *Cache) Get(text string) (*Schema, error) {
-	if last := c.last.Load(); last != nil && last.Record.Avro == text {
-		return last, nil
+	if last := c.last.Load(); last != nil && last.text == text {
+		return last.schema, nil
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	schema := c.schemas[text]
-	if schema == nil {
+	entry := c.schemas[text]
+	if entry == nil {
 		text = strings.Clone(text) // it may be part of a large input
-		var err error
-		if schema, err = c.parse(text); err != nil {
+		schema, err := c.parse(text)
+		if err != nil {
 			return nil, err
 		}
 		c.bytes += len(text)
@@ -47,8 +52,9 @@ func (c *Cache) Get(text string) (*Schema, error) {
 			delete(c.schemas, old)
 			c.bytes -= len(old)
 		}
-		c.schemas[text] = schema
+		entry = &cached{text, schema}
+		c.schemas[text] = entry
 	}
-	c.last.Store(schema)
-	return schema, nil
+	c.last.Store(entry)
+	return entry.schema, nil
 }

@@ -96,8 +96,7 @@ func (p *parser) nextInBlock() (values []record.Value, datum []byte, err error) 
 		err = p.err
 	}
 	if err != nil {
-		//nolint:errorlint // a codec's io.EOF must not pass for the end of the records
-		return nil, nil, fmt.Errorf("the Avro file is damaged after %d records: %v", p.records, err)
+		return nil, nil, fmt.Errorf("the Avro file cannot be read past record %d: %w", p.records, err)
 	}
 	datum = p.datums[:len(p.datums)-len(p.data)]
 	p.datums, p.left = p.data, p.left-1
@@ -116,7 +115,8 @@ func (p *parser) nextBlock() (err error) {
 		return err
 	}
 	if p.datums, err = p.file.codec.expand(packed); err != nil {
-		return fmt.Errorf("expand a block with %s: %w", p.file.codec.name, err)
+		//nolint:errorlint // a codec's io.EOF must not pass for the end of the records
+		return fmt.Errorf("expand a block with %s: %v", p.file.codec.name, err)
 	}
 	if p.left < 0 || p.left > int64(len(p.datums))+maxEmptyItems {
 		return fmt.Errorf("a block of %d bytes cannot hold %d records", len(p.datums), p.left)

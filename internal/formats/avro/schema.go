@@ -15,6 +15,7 @@ import (
 
 	"github.com/weirflow/weir/internal/formats"
 	"github.com/weirflow/weir/internal/formats/convert"
+	"github.com/weirflow/weir/internal/formats/json"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -70,7 +71,11 @@ func parse(text string, lax bool) (*Schema, error) {
 	if len(text) > MaxSchemaBytes {
 		return nil, fmt.Errorf("the Avro schema is longer than the limit of %d MB", MaxSchemaBytes>>20)
 	}
-	text = strings.TrimPrefix(text, "\uFEFF")
+	// Java's parser takes comments, so many .avsc files start with one.
+	text, err := json.StripComments(strings.TrimPrefix(text, "\uFEFF"))
+	if err != nil {
+		return nil, fmt.Errorf("not a valid Avro schema: %w", err)
+	}
 	parsed, err := avro.Parse(text)
 	if err != nil && lax {
 		parsed, err = avro.Parse(setDefaultsAside(text), laxNames())

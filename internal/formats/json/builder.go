@@ -2,10 +2,6 @@ package json
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/weirflow/weir/internal/formats"
 	"github.com/weirflow/weir/internal/formats/convert"
@@ -13,15 +9,18 @@ import (
 	"github.com/weirflow/weir/sdk/record"
 )
 
-// builder turns the text of a record into values. The text has been checked, so it looks for no faults of syntax.
+// builder turns the text of a record into values. It checks the syntax in the same pass.
 type builder struct {
 	options    *ReadOptions
 	shapes     *shape.Cache
 	inferTimes bool
 
-	text     string
+	// built is the last record, and err is why there is none.
+	built record.Record
+	err   error
+
+	text     []byte
 	pos      int
-	escape   int  // the position of the next backslash, or the end
 	count    int  // of the values so far
 	verbatim bool // whether the text says the same as the values
 
@@ -36,33 +35,32 @@ type builder struct {
 	scratch []byte
 }
 
-func (b *builder) record(text []byte) (r record.Record, err error) {
-	if len(text) > b.options.MaxRecordBytes {
-		return r, fmt.Errorf("the record has %d bytes, and Max Record Size is %d", len(text), b.options.MaxRecordBytes)
+// build reads the object that text starts with, and returns its length, or 0 if it could not.
+func (b *builder) build(text []byte) int {
+	b.text, b.pos, b.count, b.objects, b.verbatim = text[:min(len(text), b.options.MaxRecordBytes)], 0, 0, 0, true
+	b.names, b.pending, b.built = b.names[:0], b.pending[:0], record.Record{}
+	if text[0] == '{' {
+		b.built.Schema, b.built.Values, b.err = b.object(1)
+	} else if v, err := b.value(0); err != nil {
+		b.err = err
+	} else {
+		b.err = fmt.Errorf("a record must be a JSON object, and this is %s", convert.Describe(v))
 	}
-	b.text, b.pos, b.escape, b.count, b.objects, b.verbatim = formats.Share(text), 0, -1, 0, 0, true
-	b.names, b.pending = b.names[:0], b.pending[:0]
-	b.arena.Next(len(text))
-	if text[0] != '{' {
-		v, err := b.value(0)
-		if err != nil {
-			return r, err
-		}
-		return r, fmt.Errorf("a record must be a JSON object, and this is %s", convert.Describe(v))
+	if b.arena.Next(b.pos); b.err != nil {
+		return 0
 	}
-	if r.Schema, r.Values, err = b.object(1); b.verbatim {
-		r.JSON = text
+	if b.verbatim {
+		b.built.JSON = text[:b.pos:b.pos]
 	}
-	return r, err
+	return b.pos
 }
 
-// next moves past white space and separators, and returns the byte that follows.
-func (b *builder) next() byte {
-	for {
-		if c := b.text[b.pos]; c > ' ' && c != ',' && c != ':' {
-			return c
-		}
-		b.pos++
+// buildWhole is build for a text that is known to be one JSON value.
+func (b *builder) buildWhole(text []byte) {
+	if len(text) > b.options.MaxRecordBytes {
+		b.err = fmt.Errorf("the record has %d bytes, and Max Record Size is %d", len(text), b.options.MaxRecordBytes)
+	} else {
+		b.build(text)
 	}
 }
 
@@ -79,16 +77,13 @@ func (b *builder) value(depth int) (record.Value, error) {
 	case '[':
 		return b.array(depth + 1)
 	case 't':
-		b.pos += len("true")
-		return record.Bool(true), nil
+		return b.literal("true", record.Bool(true))
 	case 'f':
-		b.pos += len("false")
-		return record.Bool(false), nil
+		return b.literal("false", record.Bool(false))
 	case 'n':
-		b.pos += len("null")
-		return record.Value{}, nil
+		return b.literal("null", record.Value{})
 	}
-	return b.number(), nil
+	return b.number()
 }
 
 func (b *builder) object(depth int) (*record.Schema, []record.Value, error) {
@@ -96,15 +91,21 @@ func (b *builder) object(depth int) (*record.Schema, []record.Value, error) {
 		return nil, nil, formats.ErrTooDeep
 	}
 	firstName, firstValue := len(b.names), len(b.pending)
-	for b.pos++; b.next() != '}'; {
-		name := b.string()
+	for b.pos++; !b.skips('}'); {
+		if len(b.names) > firstName && !b.skips(',') || b.next() != '"' {
+			return nil, nil, errMalformed
+		}
+		name, ok := b.string()
+		if !ok || !b.skips(':') {
+			return nil, nil, errMalformed
+		}
 		v, err := b.value(depth)
 		if err != nil {
 			return nil, nil, convert.InField(name, err)
 		}
-		b.names, b.pending = append(b.names, name), append(b.pending, v)
+		b.names = append(b.names, name)
+		b.pending = append(b.pending, v)
 	}
-	b.pos++
 	names, values := b.names[firstName:], b.pending[firstValue:]
 	b.names, b.pending = b.names[:firstName], b.pending[:firstValue]
 
@@ -138,21 +139,26 @@ func (b *builder) array(depth int) (record.Value, error) {
 		return record.Value{}, formats.ErrTooDeep
 	}
 	first := len(b.pending)
-	for b.pos++; b.next() != ']'; {
+	for b.pos++; !b.skips(']'); {
+		if len(b.pending) > first && !b.skips(',') {
+			return record.Value{}, errMalformed
+		}
 		v, err := b.value(depth)
 		if err != nil {
 			return v, convert.InItem(len(b.pending)-first, err)
 		}
 		b.pending = append(b.pending, v)
 	}
-	b.pos++
 	items := b.arena.Values.Copy(b.pending[first:])
 	b.pending = b.pending[:first]
 	return record.Array(items), nil
 }
 
 func (b *builder) stringValue() (record.Value, error) {
-	text := b.string()
+	text, ok := b.string()
+	if !ok {
+		return record.Value{}, errMalformed
+	}
 	if len(text) > b.options.MaxStringBytes {
 		return record.Value{}, fmt.Errorf("the string has %d bytes, and Max String Length is %d", len(text), b.options.MaxStringBytes)
 	}
@@ -163,45 +169,4 @@ func (b *builder) stringValue() (record.Value, error) {
 		}
 	}
 	return record.String(text), nil
-}
-
-func (b *builder) string() string {
-	start := b.pos + 1
-	end := start + strings.IndexByte(b.text[start:], '"')
-	if b.escape < start {
-		if b.escape = start + strings.IndexByte(b.text[start:], '\\'); b.escape < start {
-			b.escape = len(b.text)
-		}
-	}
-	if end < b.escape {
-		b.pos = end + 1
-		return b.text[start:end]
-	}
-	for end = b.escape; b.text[end] != '"'; end++ {
-		if b.text[end] == '\\' {
-			end++
-		}
-	}
-	b.pos = end + 1
-	b.scratch, _ = jsontext.AppendUnquote(b.scratch[:0], b.text[start-1:b.pos])
-	return b.arena.Text(b.scratch)
-}
-
-// number gives an integer if 64 bits hold it, and otherwise keeps the digits as they are.
-func (b *builder) number() record.Value {
-	start, whole := b.pos, true
-	for ; b.pos < len(b.text); b.pos++ {
-		if c := b.text[b.pos]; c == '.' || c == 'e' || c == 'E' {
-			whole = false
-		} else if c-'0' > 9 && c != '-' && c != '+' {
-			break
-		}
-	}
-	text := b.text[start:b.pos]
-	if whole && len(text) <= len("-9223372036854775808") {
-		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-			return record.Int(n)
-		}
-	}
-	return record.Decimal(text)
 }

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/weirflow/weir/internal/formats"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -62,9 +64,11 @@ func (s *scanner) explain(err error) error {
 		err = errors.New("not valid JSON: the content ends before its brackets close")
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("not valid JSON: the content ends inside the value that starts here")
+	case malformed && syntax.Err.Error() == "exceeded max depth": // jsontext's own limit, which has no exported error
+		err = formats.ErrTooDeep
 	case malformed:
 		pos = min(pos+int(syntax.ByteOffset), len(s.window.Data))
-		err = fmt.Errorf("not valid JSON: %w", syntax.Err)
+		err = fmt.Errorf("not valid JSON: %w%s", syntax.Err, s.advice(pos))
 	}
 	start, lines := s.place(s.pos), s.lines // a copy, since reading may go on before pos
 	at := lines.advance(s.window.Data, s.window.Start, pos)
@@ -74,11 +78,37 @@ func (s *scanner) explain(err error) error {
 	return &placedError{at, err}
 }
 
+// advice names the setting that would read a fault which people type on purpose.
+func (s *scanner) advice(pos int) string {
+	data := s.window.Data
+	if pos == len(data) || s.builder.options.Syntax == Lenient {
+		return ""
+	}
+	afterComma := bytes.HasSuffix(bytes.TrimRight(data[:pos], " \t\r\n"), []byte(","))
+	if c := data[pos]; c == '\'' || c == '/' || c == '#' || afterComma && (c == '}' || c == ']') {
+		return "; to read comments, single quotes and trailing commas, set Parsing Strategy to LENIENT"
+	}
+	return ""
+}
+
+var errBinary = errors.New("the content is not JSON text: it starts with binary data, " +
+	"as compressed content, Avro, and UTF-16 without a byte-order mark do")
+
+// startsBinary keeps content that has no lines from being rejected piece by piece.
+func (s *scanner) startsBinary() bool {
+	const looked = 6
+	start := s.window.Data[:min(looked, len(s.window.Data))]
+	return s.window.Start == 0 && s.pos < looked && slices.ContainsFunc(start, func(c byte) bool { return c < ' ' && !isSpace(c) })
+}
+
 // skipMalformed moves past the malformed value at s.pos, and returns it as a bad record.
 //
 // It takes the rest of the line, and the lines after it that cannot start a record: those that are indented further
 // or go on with a bracket, comma or name. So no part of a record that spans lines is mistaken for a record.
 func (s *scanner) skipMalformed(cause error) error {
+	if s.startsBinary() {
+		return errBinary
+	}
 	indent := int(s.place(s.pos).column) - 1
 	end, column := 0, -1 // the length up to the last byte that is not space; the column, while a line has had none
 	spansLines, last := false, byte(0)

@@ -1,7 +1,6 @@
 // Package json reads and writes records as JSON: an array of objects, an object on each line, or objects in a row.
 //
-// The scanner finds each record and has jsontext check it. The builder then turns the checked text into values that
-// share its bytes.
+// The scanner finds each record, and the builder turns it into values that share its bytes.
 package json
 
 import (
@@ -34,7 +33,7 @@ type ReadOptions struct {
 type Readers struct {
 	options ReadOptions
 	shapes  *shape.Cache
-	idle    sync.Pool // of *parser
+	idle    sync.Pool // of *scanner
 }
 
 // NewReaders returns Readers with the given options.
@@ -42,16 +41,10 @@ func NewReaders(options ReadOptions) *Readers {
 	return &Readers{options: options, shapes: shape.NewCache()}
 }
 
-// parser is the working memory of one open reader.
-type parser struct {
-	scanner scanner
-	builder builder
-}
-
-// reader is never reused, so a call after Close cannot disturb whoever has its parser by then.
+// reader is never reused, so a call after Close cannot disturb whoever has its scanner by then.
 type reader struct {
 	owner    *Readers
-	parser   *parser
+	scanner  *scanner
 	data     []byte
 	large    *io.SectionReader
 	declared *record.Schema
@@ -60,13 +53,13 @@ type reader struct {
 
 // Open starts to read. Without a schema, each record gets the one that describes it.
 func (rs *Readers) Open(in record.Input, schema *record.Schema) record.Reader {
-	p, _ := rs.idle.Get().(*parser)
-	if p == nil {
-		p = &parser{scanner: scanner{field: rs.options.StartingField}, builder: builder{options: &rs.options, shapes: rs.shapes}}
+	s, _ := rs.idle.Get().(*scanner)
+	if s == nil {
+		s = &scanner{field: rs.options.StartingField, builder: builder{options: &rs.options, shapes: rs.shapes}}
 	}
-	p.scanner.reset(rs.window(in))
-	p.builder.inferTimes = schema == nil && rs.options.Formats != convert.Formats{EpochMillis: rs.options.Formats.EpochMillis}
-	return &reader{owner: rs, parser: p, data: in.Data, large: in.Large, declared: schema}
+	s.reset(rs.window(in))
+	s.builder.inferTimes = schema == nil && rs.options.Formats != convert.Formats{EpochMillis: rs.options.Formats.EpochMillis}
+	return &reader{owner: rs, scanner: s, data: in.Data, large: in.Large, declared: schema}
 }
 
 // window gives the content as standard JSON in UTF-8. Content that is so already is read in place.
@@ -78,11 +71,15 @@ func (rs *Readers) window(in record.Input) formats.Window {
 	if in.Large != nil {
 		size = in.Large.Size()
 	}
-	var text io.Reader = transform.NewReader(in.Open(), unicode.BOMOverride(transform.Nop))
-	if rs.options.Syntax != Standard {
-		text = standardize(text, rs.options.Syntax)
+	return formats.Stream(rs.text(in), size)
+}
+
+func (rs *Readers) text(in record.Input) io.Reader {
+	text := transform.NewReader(in.Open(), unicode.BOMOverride(transform.Nop))
+	if rs.options.Syntax == Standard {
+		return text
 	}
-	return formats.Stream(text, size)
+	return standardize(text, rs.options.Syntax)
 }
 
 // Empty tells whether in is what a writer leaves when it was given no record.
@@ -101,15 +98,15 @@ func (rs *Readers) Excerpt(r record.Record) ([]byte, error) {
 }
 
 func (r *reader) Next() (record.Record, error) {
-	if r.parser == nil {
+	scanner := r.scanner
+	if scanner == nil {
 		return record.Record{}, fs.ErrClosed
 	}
-	scanner := &r.parser.scanner
 	text, err := scanner.next()
 	if err != nil {
 		return record.Record{}, err
 	}
-	next, err := r.build(text)
+	next, err := r.conformed()
 	if err != nil {
 		err = fmt.Errorf("%v: %w", scanner.place(scanner.pos-len(text)), err)
 		return record.Record{}, &record.BadError{Content: enclose(scanner.field, text), Err: err}
@@ -117,9 +114,10 @@ func (r *reader) Next() (record.Record, error) {
 	return next, nil
 }
 
-func (r *reader) build(text []byte) (record.Record, error) {
-	builder := &r.parser.builder
-	read, err := builder.record(text)
+// conformed returns what the builder made, in the declared schema if there is one.
+func (r *reader) conformed() (record.Record, error) {
+	builder := &r.scanner.builder
+	read, err := builder.built, builder.err
 	if err != nil || r.declared == nil {
 		return read, err
 	}
@@ -155,11 +153,11 @@ func (r *reader) Schema() (*record.Schema, error) {
 }
 
 func (r *reader) Close() error {
-	if p := r.parser; p != nil {
-		r.parser = nil
-		p.scanner.reset(formats.Window{})
-		if cap(p.builder.pending)+cap(p.builder.scratch) <= formats.MaxPooled {
-			r.owner.idle.Put(p)
+	if s := r.scanner; s != nil {
+		r.scanner = nil
+		s.reset(formats.Window{})
+		if cap(s.builder.pending)+cap(s.builder.scratch) <= formats.MaxPooled {
+			r.owner.idle.Put(s)
 		}
 	}
 	return nil

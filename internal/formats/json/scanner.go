@@ -15,7 +15,8 @@ import (
 // scanner finds the records of some content. It walks the arrays and objects around them itself, so that those may
 // be of any size.
 type scanner struct {
-	field string // the starting field, if any
+	field   string // the starting field, if any
+	builder builder
 
 	window formats.Window
 	pos    int    // in window.Data
@@ -31,10 +32,11 @@ type scanner struct {
 
 func (s *scanner) reset(window formats.Window) {
 	s.window, s.pos, s.open, s.err = window, 0, s.open[:0], nil
-	s.search, s.lines = search{}, lineCounter{}
+	s.search, s.lines, s.builder.text = search{}, lineCounter{}, nil
 }
 
-// next returns the checked text of the next value that stands in a record's place. It ends just before s.pos.
+// next returns the text of the next value that stands in a record's place, which ends just before s.pos.
+// The builder has what came of it.
 func (s *scanner) next() ([]byte, error) {
 	for s.err == nil {
 		text, err := s.step()
@@ -77,11 +79,12 @@ func (s *scanner) step() ([]byte, error) {
 	if c == '[' || c == '{' && !wanted {
 		return nil, s.enter(c)
 	}
-	text, err := s.value()
-	if err != nil || !wanted || closer == '}' && c == 'n' { // a starting field that is null holds no records
+	if !wanted || closer == '}' && c == 'n' { // a starting field that is null holds no records
+		_, err = s.value()
 		return nil, s.explain(err)
 	}
-	return text, nil
+	text, err := s.record()
+	return text, s.explain(err)
 }
 
 // outermost is step outside all brackets, where a malformed line spoils nothing but itself.
@@ -93,15 +96,20 @@ func (s *scanner) outermost(c byte) ([]byte, error) {
 	if c == '[' && s.listsRecords() || c == '{' && s.field != "" {
 		return nil, s.enter(c)
 	}
-	text, err := s.value()
+	text, err := s.record()
+	if err == nil && c == '{' {
+		return text, nil
+	}
 	if _, malformed := errors.AsType[*jsontext.SyntacticError](err); malformed {
 		return nil, s.skipMalformed(s.explain(err))
 	}
-	if err == nil && c == '[' {
-		s.pos -= len(text)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	if s.pos -= len(text); c == '[' {
 		return nil, s.enter(c)
 	}
-	return text, s.explain(err)
+	return nil, s.skipMalformed(s.explain(s.builder.err)) // a line that starts with a number, say
 }
 
 const byteOrderMark = "\uFEFF"
@@ -176,6 +184,22 @@ func (s *scanner) ahead(n int) (byte, bool) {
 }
 
 func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t') }
+
+// record builds the value at s.pos and moves past it. The builder alone does that for a good object that is wholly in
+// the window. For anything else, jsontext finds the end or says what is wrong.
+func (s *scanner) record() ([]byte, error) {
+	if rest := s.window.Data[s.pos:]; rest[0] == '{' {
+		if n := s.builder.build(rest); n > 0 {
+			s.pos += n
+			return rest[:n:n], nil
+		}
+	}
+	text, err := s.value()
+	if err == nil {
+		s.builder.buildWhole(text)
+	}
+	return text, err
+}
 
 // value checks the value at s.pos and moves past it.
 func (s *scanner) value() ([]byte, error) {
