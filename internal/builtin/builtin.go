@@ -10,6 +10,7 @@ import (
 	"github.com/weirflow/weir/internal/components/json"
 	"github.com/weirflow/weir/internal/components/kafka"
 	"github.com/weirflow/weir/internal/components/records"
+	"github.com/weirflow/weir/internal/components/sql"
 	"github.com/weirflow/weir/internal/components/text"
 	"github.com/weirflow/weir/internal/components/tls"
 	"github.com/weirflow/weir/sdk"
@@ -24,6 +25,7 @@ func Components() []sdk.Component {
 		json.Components(),
 		kafka.Components(),
 		records.Components(),
+		sql.Components(),
 		text.Components(),
 		tls.Components(),
 	)

@@ -1,0 +1,28 @@
+// Package sql has the components that write to relational databases.
+package sql
+
+import "github.com/weirflow/weir/sdk"
+
+// Components returns the package's service and processors.
+func Components() []sdk.Component {
+	return []sdk.Component{
+		sdk.Service[DBCPConnectionPool](),
+		sdk.Sink[PutDatabaseRecord](sdk.Writes(attrRecordError)),
+		sdk.Sink[PutSQL](sdk.Writes(attrGeneratedKey, attrErrorMessage, attrErrorCode, attrErrorState)),
+		sdk.Transform[ConvertJSONToSQL](sdk.Writes(attrMIMEType, "<sql>.table", "<sql>.catalog",
+			attrFragmentID, attrFragmentCount, attrFragmentIndex, "<sql>.args.N.type", "<sql>.args.N.value", "<sql>.args.N.format")),
+	}
+}
+
+const (
+	attrStatementType = "statement.type"
+	attrRecordError   = "putdatabaserecord.error"
+	attrGeneratedKey  = "sql.generated.key"
+	attrErrorMessage  = "error.message"
+	attrErrorCode     = "error.code"
+	attrErrorState    = "error.sql.state"
+	attrMIMEType      = "mime.type"
+	attrFragmentID    = "fragment.identifier"
+	attrFragmentCount = "fragment.count"
+	attrFragmentIndex = "fragment.index"
+)

@@ -1,0 +1,273 @@
+package database
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+
+	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/formats/convert"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+var (
+	iso      convert.Formats
+	textType = record.Type{Kind: record.KindString}
+)
+
+// Rules turn a record's values into those that a column stores without loss. One goroutine uses them at a time.
+type Rules struct {
+	Profile *Profile
+	// DecodeBinary reads text that is meant for a binary column. If nil, the text's own bytes are stored.
+	DecodeBinary func(string) ([]byte, error)
+	// NUL, if set, stands in for a U+0000 that the database cannot hold. NULs counts the values that it changed.
+	NUL  *string
+	NULs int64
+}
+
+// Accept returns v as c stores it. An error names the column.
+func (r *Rules) Accept(c *Column, v record.Value) (record.Value, error) {
+	accepted, err := r.Convert(c, v)
+	if err != nil {
+		return v, fmt.Errorf("column %q (%s): %w", c.Name, c.Declared, err)
+	}
+	return accepted, nil
+}
+
+// Convert is Accept for a caller that names the place itself. Blank text is null, except where text is stored.
+func (r *Rules) Convert(c *Column, v record.Value) (record.Value, error) {
+	if v.Kind() == record.KindNull {
+		return v, nil
+	}
+	switch c.Type {
+	case Text, Other:
+		return r.text(c, v)
+	case Any:
+		return untyped(v)
+	case Binary:
+		if v.Kind() == record.KindString && r.DecodeBinary != nil {
+			data, err := r.DecodeBinary(v.Text())
+			return record.Bytes(data), err
+		}
+		return iso.To(v, &record.Type{Kind: record.KindBytes})
+	}
+	if v.Kind() == record.KindString && strings.TrimSpace(v.Text()) == "" {
+		return record.Value{}, nil
+	}
+	switch c.Type {
+	case Boolean:
+		return boolean(v)
+	case Flag, Integer:
+		return integer(c, v)
+	case Decimal:
+		return decimal(c, numeric(v))
+	case Float:
+		return iso.To(numeric(v), &record.Type{Kind: record.KindFloat, Precision: c.Bits})
+	case JSON:
+		return r.json(v)
+	case UUID:
+		return identifier(v)
+	case Array:
+		return r.array(c, v)
+	default:
+		return r.temporal(c, v)
+	}
+}
+
+var errNUL = errors.New("the text holds a NUL character, which the database cannot store")
+
+func (r *Rules) text(c *Column, v record.Value) (_ record.Value, err error) {
+	if v.Kind() != record.KindString {
+		if v, err = iso.To(v, &textType); err != nil {
+			return v, err
+		}
+	}
+	if r.Profile.NoNUL && strings.IndexByte(v.Text(), 0) >= 0 {
+		if r.NUL == nil {
+			return v, errNUL
+		}
+		v, r.NULs = record.String(strings.ReplaceAll(v.Text(), "\x00", *r.NUL)), r.NULs+1
+	}
+	if c.Length > 0 && len(v.Text()) > c.Length {
+		if length := utf8.RuneCountInString(v.Text()); length > c.Length {
+			return v, fmt.Errorf("%s has %d characters, and the most is %d", convert.Describe(v), length, c.Length)
+		}
+	}
+	return v, nil
+}
+
+// json takes text that is JSON as it is, and other text as a JSON string, unless it looks like a broken document.
+func (r *Rules) json(v record.Value) (record.Value, error) {
+	text := v.Text()
+	if v.Kind() != record.KindString || !jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)) {
+		if v.Kind() == record.KindString && strings.ContainsAny(strings.TrimSpace(text)[:1], "{[") {
+			return v, fmt.Errorf("%s is not valid JSON", convert.Describe(v))
+		}
+		written, err := new(convert.JSONStyle).Append(nil, v)
+		if err != nil {
+			return v, err
+		}
+		text = formats.Share(written)
+	}
+	if r.Profile.NoNUL && r.NUL != nil && strings.Contains(text, `\u0000`) {
+		if changed := strings.NewReplacer(`\\`, `\\`, `\u0000`, *r.NUL).Replace(text); changed != text {
+			text, r.NULs = changed, r.NULs+1
+		}
+	}
+	return record.String(text), nil
+}
+
+func (r *Rules) array(c *Column, v record.Value) (record.Value, error) {
+	if v.Kind() == record.KindArray {
+		list, err := appendList(nil, v.Array())
+		if err != nil {
+			return v, err
+		}
+		v = record.String(formats.Share(list))
+	}
+	return r.text(c, v)
+}
+
+func identifier(v record.Value) (record.Value, error) {
+	id, err := uuid.Parse(strings.TrimSpace(v.Text()))
+	if v.Kind() == record.KindBytes {
+		id, err = uuid.FromBytes(v.Bytes())
+	}
+	if err != nil {
+		return v, fmt.Errorf("%s is not a UUID", convert.Describe(v))
+	}
+	return record.String(id.String()), nil
+}
+
+func boolean(v record.Value) (record.Value, error) {
+	if text := v.Text(); strings.EqualFold(text, "t") || strings.EqualFold(text, "f") { // as PostgreSQL prints them
+		return record.Bool(strings.EqualFold(text, "t")), nil
+	}
+	return iso.To(v, &record.Type{Kind: record.KindBool})
+}
+
+// numeric returns a boolean as 1 or 0.
+func numeric(v record.Value) record.Value {
+	if v.Bool() {
+		return record.Int(1)
+	} else if v.Kind() == record.KindBool {
+		return record.Int(0)
+	}
+	return v
+}
+
+// integer gives a decimal for an unsigned number that is too large for an Int.
+func integer(c *Column, given record.Value) (record.Value, error) {
+	v := given
+	if v.Kind() != record.KindInt {
+		if n, err := strconv.ParseInt(v.Text(), 10, 64); err == nil {
+			v = record.Int(n)
+		} else if n, err := strconv.ParseUint(v.Text(), 10, 64); err == nil && (c.Bits == 0 || c.Bits == 64 && c.Unsigned) {
+			return record.Decimal(strconv.FormatUint(n, 10)), nil
+		} else if flag, err := boolean(v); err == nil && c.Type == Flag {
+			v = numeric(flag)
+		} else if v, err = iso.To(numeric(v), &record.Type{Kind: record.KindInt}); err != nil {
+			return v, err
+		}
+	}
+	n, fits := v.Int(), true
+	if c.Unsigned {
+		fits = n >= 0 && n>>c.Bits == 0
+	} else if c.Bits > 0 {
+		fits = n>>(c.Bits-1) == 0 || n>>(c.Bits-1) == -1
+	}
+	if !fits {
+		return v, fmt.Errorf("%s is out of range", convert.Describe(given))
+	}
+	return v, nil
+}
+
+func decimal(c *Column, v record.Value) (record.Value, error) {
+	if v.Kind() == record.KindDecimal && convert.HasExponent(v.Text()) {
+		v = record.String(v.Text()) // which is then written out
+	}
+	v, err := iso.To(v, &record.Type{Kind: record.KindDecimal, Precision: c.Precision, Scale: c.Scale})
+	if err != nil || !c.Approximate {
+		return v, err
+	}
+	if whole, err := iso.To(v, &record.Type{Kind: record.KindInt}); err == nil {
+		return whole, nil
+	}
+	if !fitsFloat(v.Text()) {
+		return v, fmt.Errorf("%s has more digits than the database keeps of a fraction; use a TEXT column", convert.Describe(v))
+	}
+	return v, nil
+}
+
+// fitsFloat tells whether a 64-bit float gives a decimal's digits back.
+func fitsFloat(decimal string) bool {
+	significant := func(number string) string {
+		digits, _, _ := strings.Cut(strings.ToLower(number), "e")
+		return strings.Trim(strings.Replace(digits, ".", "", 1), "-0")
+	}
+	f, err := strconv.ParseFloat(decimal, 64)
+	return err == nil && significant(strconv.FormatFloat(f, 'e', -1, 64)) == significant(decimal)
+}
+
+func untyped(v record.Value) (record.Value, error) {
+	switch v.Kind() {
+	case record.KindArray, record.KindMap, record.KindRecord:
+		return iso.To(v, &textType)
+	case record.KindDecimal:
+		if fitsFloat(v.Text()) {
+			return iso.To(v, &record.Type{Kind: record.KindFloat})
+		}
+	}
+	return v, nil
+}
+
+var duration = regexp.MustCompile(`^-?\d{1,3}:[0-5]\d:[0-5]\d(\.\d+)?$`)
+
+func (r *Rules) temporal(c *Column, given record.Value) (v record.Value, err error) {
+	kind := record.KindInstant // what a bare number counts to
+	switch c.Type {
+	case Time:
+		if v, err = iso.To(given, &record.Type{Kind: record.KindTime}); err != nil && duration.MatchString(given.Text()) {
+			return record.String(given.Text()), nil // MySQL's TIME is also a span
+		}
+		return v, err
+	case Date:
+		if n := given.Int(); given.Kind() == record.KindInt && max(n, -n) < 1e7 {
+			kind = record.KindDate // a count of days, as in Avro
+		}
+	}
+	v, spelled := convert.ParseISO(strings.TrimSpace(given.Text()))
+	if !spelled {
+		v = given
+	}
+	if k := v.Kind(); k != record.KindDate && k != record.KindDateTime && k != record.KindInstant {
+		if v, err = iso.To(v, &record.Type{Kind: kind}); err != nil {
+			return v, fmt.Errorf("%s is not a date or time in ISO 8601 form, nor milliseconds since 1970", convert.Describe(given))
+		}
+	}
+	t := v.Time()
+	if v.Kind() == record.KindInstant {
+		t = t.In(r.Profile.Zone)
+	}
+	switch hour, minute, second := t.Clock(); {
+	case t.Year() < 1 || t.Year() > 9999:
+		return v, fmt.Errorf("%s is not in the years 1 to 9999", convert.Describe(given))
+	case c.Type == DateTime:
+		return record.DateTime(t), nil
+	case c.Type == Date && hour+minute+second+t.Nanosecond() > 0:
+		return v, fmt.Errorf("%s has a time of day in %s, which a date would lose", convert.Describe(given), t.Location())
+	case c.Type == Date:
+		return record.Date(t), nil
+	case v.Kind() == record.KindInstant:
+		return v, nil
+	default:
+		return record.Instant(time.Date(t.Year(), t.Month(), t.Day(), hour, minute, second, t.Nanosecond(), r.Profile.Zone)), nil
+	}
+}

@@ -1,0 +1,104 @@
+package database
+
+import (
+	"context"
+	"time"
+
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// A Conn is a connection taken from a pool. All its errors are classified.
+type Conn struct {
+	pool       *Pool
+	link       Link
+	era        int
+	born, used time.Time
+
+	broken        bool
+	inTransaction bool
+}
+
+// Profile returns the facts about the connection's dialect.
+func (c *Conn) Profile() *Profile { return c.pool.Dialect.Profile() }
+
+// Release gives the connection back. One that is still in a transaction is closed, which rolls that back.
+func (c *Conn) Release() { c.pool.release(c) }
+
+// Describe returns nil if there is no such table.
+func (c *Conn) Describe(ctx context.Context, name TableName) (*Table, error) {
+	return c.pool.Dialect.Describe(ctx, c, name)
+}
+
+// Exec runs SQL that has no parameters.
+func (c *Conn) Exec(ctx context.Context, sql string) error {
+	return c.call(ctx, func(ctx context.Context) error { return c.link.Exec(ctx, sql) })
+}
+
+// Query returns a small result as text, with "" for null. Each "?" in sql takes one of args.
+func (c *Conn) Query(ctx context.Context, sql string, args ...string) (rows [][]string, err error) {
+	err = c.call(ctx, func(ctx context.Context) (err error) {
+		rows, err = c.link.Query(ctx, sql, args...)
+		return err
+	})
+	return rows, err
+}
+
+// Write executes runs in order, up to the first error.
+func (c *Conn) Write(ctx context.Context, runs ...Run) error {
+	return c.call(ctx, func(ctx context.Context) error { return c.link.Write(ctx, runs) })
+}
+
+func (c *Conn) writeForKey(ctx context.Context, statement *Statement, args []record.Value) (key string, err error) {
+	err = c.call(ctx, func(ctx context.Context) (err error) {
+		key, err = c.link.WriteForKey(ctx, statement, args)
+		return err
+	})
+	return key, err
+}
+
+// Begin starts a transaction.
+func (c *Conn) Begin(ctx context.Context) error {
+	err := c.Exec(ctx, c.Profile().Begin)
+	c.inTransaction = err == nil
+	return err
+}
+
+// Commit ends the transaction. After an Unavailable error nobody knows yet whether it committed.
+func (c *Conn) Commit(ctx context.Context) error {
+	if err := c.Exec(ctx, "COMMIT"); err != nil {
+		c.Rollback(ctx)
+		return err
+	}
+	c.inTransaction = false
+	return nil
+}
+
+// Rollback ends the transaction, if there is one.
+func (c *Conn) Rollback(ctx context.Context) {
+	if c.inTransaction && !c.broken {
+		// This fails if the database has rolled back already, or is gone and so will.
+		_ = c.Exec(ctx, "ROLLBACK")
+		c.inTransaction = false
+	}
+}
+
+func (c *Conn) call(ctx context.Context, exchange func(context.Context) error) error {
+	if c.broken {
+		return Errorf(Unavailable, "lost the connection to %s", c.pool.Address)
+	}
+	if timeout := c.Profile().Timeout; timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	err := exchange(ctx)
+	if err == nil {
+		return nil
+	}
+	classified := c.pool.classify(err)
+	if ctx.Err() != nil {
+		classified = &Error{Fault: Unavailable, Err: context.Cause(ctx)}
+	}
+	c.broken = classified.Fault >= Unavailable
+	return classified
+}

@@ -1,0 +1,68 @@
+// Package database is what Weir's SQL components share: a pool, table descriptions, the rules for what a column
+// accepts, and a writer that sends rows in order and isolates those that are refused.
+//
+// All that differs between databases is behind [Dialect] and [Link].
+package database
+
+import (
+	"context"
+	"time"
+
+	"github.com/weirflow/weir/internal/components/sql/sqltext"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// A Dialect is one kind of database, at one address.
+type Dialect interface {
+	Profile() *Profile
+	Connect(ctx context.Context) (Link, error)
+	// Describe returns nil if there is no such table.
+	Describe(ctx context.Context, conn *Conn, name TableName) (*Table, error)
+	// Merge returns a statement that inserts a row unless its key is there, and otherwise sets the columns in update,
+	// which may be none.
+	Merge(table *Table, columns, key, update []*Column) *Statement
+	// Classify explains an error from a Link. It returns nil for one that the database did not send.
+	Classify(err error) *Error
+}
+
+// A Profile holds the plain facts about a dialect.
+type Profile struct {
+	Name   string
+	Syntax sqltext.Syntax
+	// Zone is where zone-less times and instants meet.
+	Zone *time.Location
+	// Timeout bounds each exchange with the server, unless it is zero.
+	Timeout time.Duration
+	// File is the database's file, if it has no server.
+	File string
+
+	Begin         string // starts a transaction that will write
+	ForUpdate     string // ends a SELECT that locks its rows
+	NullSafeEqual string
+	LongText      string // the type of a column for up to 1 MB of Unicode
+	TableOptions  string // ends a CREATE TABLE
+
+	// OneStatement says that a user's text may not hold several statements.
+	OneStatement bool
+	// PinsOffset says that a session keeps the offset from UTC that it began with.
+	PinsOffset bool
+	// PartlyTransactional says that DDL commits, and that some tables cannot roll back.
+	PartlyTransactional bool
+	// MergesKeyOnce says that one statement cannot update a row twice.
+	MergesKeyOnce bool
+	// NoNUL says that text cannot hold U+0000.
+	NoNUL bool
+}
+
+// A Link is one connection as its driver sees it. One goroutine uses it at a time.
+type Link interface {
+	// Exec runs SQL that has no parameters.
+	Exec(ctx context.Context, sql string) error
+	// Query returns a small result as text, with "" for null.
+	Query(ctx context.Context, sql string, args ...string) ([][]string, error)
+	// Write executes runs in order, up to the first error.
+	Write(ctx context.Context, runs []Run) error
+	// WriteForKey executes one row, and returns the key that the database generated, if any.
+	WriteForKey(ctx context.Context, statement *Statement, args []record.Value) (string, error)
+	Close()
+}

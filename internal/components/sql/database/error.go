@@ -1,0 +1,53 @@
+package database
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Fault says whose problem an error is, and so what to do about it.
+type Fault uint8
+
+const (
+	// BadData is a row that can never be written as it is.
+	BadData Fault = iota
+	// BadStatement fails whatever its values are: its syntax is wrong, or it names what its table lacks.
+	BadStatement
+	// BadSetup is a table or a right that is missing.
+	BadSetup
+	// Conflict is a lost race with another transaction.
+	Conflict
+	// Unavailable is a server that is down, full or read-only. The connection is of no more use.
+	Unavailable
+	// BadLogin is a server that has never let the user in, or lacks the database.
+	BadLogin
+	// Unsafe is a database in which going on could lose or repeat rows.
+	Unsafe
+)
+
+// An Error is a classified error.
+type Error struct {
+	Fault Fault
+	Code  int    // the vendor's number, or 0
+	State string // the SQLSTATE, or ""
+	Err   error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Errorf returns an error of the given fault.
+func Errorf(fault Fault, format string, args ...any) error {
+	return &Error{Fault: fault, Err: fmt.Errorf(format, args...)}
+}
+
+// FaultOf returns the fault of err. One that was never classified comes from the data.
+func FaultOf(err error) Fault {
+	if classified, ok := errors.AsType[*Error](err); ok {
+		return classified.Fault
+	}
+	return BadData
+}
+
+// Passing tells whether err says nothing about the rows or their statement.
+func Passing(err error) bool { return FaultOf(err) >= Conflict }

@@ -1,0 +1,60 @@
+package sql
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/weirflow/weir/internal/components/sql/database"
+	"github.com/weirflow/weir/internal/components/sql/ledger"
+	"github.com/weirflow/weir/sdk"
+)
+
+// setup holds the choice of what to do when the database is not set up for a statement.
+type setup struct {
+	// What a missing table or right does. "wait" keeps the FlowFile queued, and says why, until that is put right.
+	// "fail" sends it to failure. "auto" waits, unless an attribute names the table.
+	OnMissing string `prop:"Missing Table Strategy" default:"auto" values:"auto|wait|fail"`
+}
+
+// never is a fault above all those that can be the statement's.
+const never = database.Conflict
+
+// waitsFrom returns the least fault that is waited out. usual is that for the strategy "auto".
+func (s setup) waitsFrom(usual database.Fault) database.Fault {
+	switch s.OnMissing {
+	case "fail":
+		return never
+	case "wait":
+		return min(usual, database.BadSetup)
+	}
+	return usual
+}
+
+// forEngine marks a fault that is not a FlowFile's own as one to wait out, or to stop at.
+func forEngine(err error) error {
+	switch {
+	case err == nil || sdk.IsTransient(err):
+		return err
+	case database.FaultOf(err) >= database.BadLogin:
+		return sdk.Halt(err)
+	}
+	return sdk.Transient(err)
+}
+
+// notTheData tells whether err would have met any FlowFile.
+func notTheData(err error) bool { return database.Passing(err) || sdk.IsTransient(err) }
+
+// maxReason bounds what is kept of an error that quotes a long value.
+const maxReason = 1000
+
+func reasonOf(err error) ledger.Reason {
+	reason := ledger.Reason{Message: err.Error()}
+	if len(reason.Message) > maxReason {
+		reason.Message = reason.Message[:maxReason] + "…"
+	}
+	reason.Message = strings.ToValidUTF8(reason.Message, "")
+	if classified, ok := errors.AsType[*database.Error](err); ok {
+		reason.Code, reason.State = classified.Code, classified.State
+	}
+	return reason
+}

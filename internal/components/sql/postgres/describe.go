@@ -1,0 +1,102 @@
+package postgres
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/weirflow/weir/internal/components/sql/database"
+	"github.com/weirflow/weir/internal/components/sql/sqltext"
+)
+
+// tableQuery takes each name as SQL would fold it, or else as it was typed.
+const tableQuery = `SELECT c.oid, n.nspname, c.relname, c.relkind, c.relrowsecurity,
+		c.relhasrules OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgtype & 1 = 0)
+	FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+	WHERE c.relkind IN ('r', 'p', 'v', 'f') AND c.relname IN ($1, $2)
+		AND (n.nspname IN ($3, $4) OR $3 = '' AND pg_table_is_visible(c.oid)) AND $5 IN ('', lower(current_database()))
+	ORDER BY n.nspname = $3 DESC, c.relname = $1 DESC LIMIT 1`
+
+// columnQuery looks through a domain to its base type.
+const columnQuery = `SELECT a.attname, format_type(a.atttypid, a.atttypmod), b.oid, b.typcategory, greatest(a.atttypmod, t.typtypmod),
+		a.attnotnull OR t.typnotnull, a.atthasdef OR t.typdefault IS NOT NULL, a.attidentity, a.attgenerated
+	FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid JOIN pg_type b ON b.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
+	WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum`
+
+const keyQuery = `SELECT i.indexrelid, a.attname
+	FROM pg_index i CROSS JOIN unnest(i.indkey) WITH ORDINALITY k(attnum, place)
+		LEFT JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
+	WHERE i.indrelid = $1 AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND k.place <= i.indnkeyatts
+	ORDER BY i.indisprimary DESC, i.indexrelid, k.place`
+
+func folded(name sqltext.Name) string {
+	if name.Quoted {
+		return name.Text
+	}
+	return strings.ToLower(name.Text)
+}
+
+func (d *dialect) Describe(ctx context.Context, conn *database.Conn, name database.TableName) (*database.Table, error) {
+	found, err := conn.Query(ctx, tableQuery,
+		folded(name.Table), name.Table.Text, folded(name.Schema), name.Schema.Text, strings.ToLower(name.Catalog.Text))
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	row := found[0]
+	t := &database.Table{
+		Schema: row[1], Name: row[2], SQL: sqltext.PostgreSQL.Quote(row[1]) + "." + sqltext.PostgreSQL.Quote(row[2]),
+		View: row[3] == "v", Transactional: true, SeesStatements: row[5] == "t",
+		Loadable: (row[3] == "r" || row[3] == "p") && row[4] == "f" && row[5] == "f",
+	}
+	columns, err := conn.Query(ctx, columnQuery, row[0])
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range columns {
+		t.Columns = append(t.Columns, column(row))
+	}
+	keys, err := conn.Query(ctx, keyQuery, row[0])
+	t.AddKeys(keys)
+	return t, err
+}
+
+var types = map[uint32]struct {
+	is   database.Type
+	bits int
+}{
+	pgtype.BoolOID: {is: database.Boolean}, pgtype.NumericOID: {is: database.Decimal},
+	pgtype.Int2OID: {database.Integer, 16}, pgtype.Int4OID: {database.Integer, 32}, pgtype.Int8OID: {database.Integer, 64},
+	pgtype.Float4OID: {database.Float, 32}, pgtype.Float8OID: {database.Float, 64},
+	pgtype.TextOID: {is: database.Text}, pgtype.VarcharOID: {is: database.Text}, pgtype.BPCharOID: {is: database.Text},
+	pgtype.ByteaOID: {is: database.Binary}, pgtype.UUIDOID: {is: database.UUID},
+	pgtype.DateOID: {is: database.Date}, pgtype.TimeOID: {is: database.Time},
+	pgtype.TimestampOID: {is: database.DateTime}, pgtype.TimestamptzOID: {is: database.Instant},
+	pgtype.JSONOID: {is: database.JSON}, pgtype.JSONBOID: {is: database.JSON},
+}
+
+func column(row []string) *database.Column {
+	const header = 4 // a type modifier counts the length word of a value
+	oid, _ := strconv.ParseUint(row[2], 10, 32)
+	modifier, _ := strconv.Atoi(row[4])
+	known := types[uint32(oid)]
+	c := &database.Column{
+		Name: row[0], SQL: sqltext.PostgreSQL.Quote(row[0]), Declared: row[1], Type: known.is, Native: uint32(oid), Bits: known.bits,
+		Nullable: row[5] == "f", HasDefault: row[6] == "t", AutoIncrement: row[7] != "", Generated: row[8] != "",
+	}
+	if row[7] == "a" {
+		c.Native = 0 // COPY would take a value for it, and INSERT does not
+	}
+	switch modifier -= header; {
+	case row[3] == "A":
+		c.Type = database.Array
+	case row[3] == "E":
+		c.Type = database.Text
+	case modifier > 0 && c.Type == database.Text:
+		c.Length = modifier
+	case modifier > 0 && c.Type == database.Decimal && modifier&0xffff <= modifier>>16: // the server judges other scales
+		c.Precision, c.Scale = modifier>>16, modifier&0xffff
+	}
+	return c
+}

@@ -1,0 +1,163 @@
+package sql
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/weirflow/weir/internal/lang/java"
+	"github.com/weirflow/weir/sdk"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// PutDatabaseRecord writes records to a table. It finds the dialect, columns and keys itself, and writes many
+// FlowFiles in one transaction, in order.
+//
+// A value that its column cannot hold is never cut short. Its record fails alone, with a reason that names the column,
+// and the other records are written.
+type PutDatabaseRecord struct {
+	// Reads the records.
+	Reader record.ReaderService `prop:"Record Reader" was:"put-db-record-record-reader"`
+	// The database.
+	Database Database `prop:"Database Connection Pooling Service" was:"put-db-record-dcbp-service"`
+	// Not needed, since the URL says which database it is. Any but Generic must agree with the URL.
+	DatabaseType string `prop:"Database Type" was:"db-type" default:"Generic" values:"Database Dialect Service|Generic|Oracle|Oracle 12+|MS SQL 2012+|MS SQL 2008|MySQL|PostgreSQL|Phoenix"`
+	// A service that writes the SQL.
+	DialectService sdk.Unsupported `prop:"Database Dialect Service" why:"the dialect comes from the database's URL"`
+	// What to do with each record. The attribute statement.type may also be SQL, to run the Field Containing SQL.
+	StatementType string `prop:"Statement Type" was:"put-db-record-statement-type" values:"UPDATE|INSERT|UPSERT|INSERT_IGNORE|DELETE|Use statement.type Attribute|Use Record Path"`
+	// The field that holds each record's statement type.
+	StatementTypePath sdk.Unsupported `prop:"Statement Type Record Path" why:"Weir has no RecordPath; set the attribute statement.type"`
+	// The part of each record to write.
+	DataPath sdk.Unsupported `prop:"Data Record Path" why:"Weir has no RecordPath; set the reader's Starting Field Name"`
+	// The table. Unless Quote Table Identifiers is true, it may be written as in SQL, with a schema.
+	Table sdk.Expr[string] `prop:"Table Name" was:"put-db-record-table-name"`
+	// The table's schema, if not the connection's.
+	Schema sdk.Expr[string] `prop:"Schema Name,optional" was:"put-db-record-schema-name"`
+	// The table's database, if not the connection's.
+	Catalog sdk.Expr[string] `prop:"Database Name,optional" was:"put-db-record-catalog-name|Catalog Name"`
+	// The columns that find a row, with commas between. By default, the primary key or else the first unique index.
+	UpdateKeys sdk.Expr[string] `prop:"Update Keys,optional" was:"put-db-record-update-keys"`
+	// The columns that find a row to delete. By default, the table's key, or all of a record's fields if it lacks that.
+	// For a tombstone the default is the Update Keys.
+	DeleteKeys sdk.Expr[string] `prop:"Delete Keys,optional"`
+	// Delete the row of a message that has a key and no value. Otherwise such a tombstone is skipped and counted.
+	DeleteOnTombstone bool `prop:"Delete On Tombstone" default:"false"`
+	// Reads a tombstone's key as a record. Without it, a key is a JSON object, or the text of the one key column.
+	KeyReader record.ReaderService `prop:"Key Record Reader,optional" when:"Delete On Tombstone=true"`
+	// What fails when a record is refused: only the record or, as in NiFi, its whole FlowFile, of which nothing is written.
+	FailureScope string `prop:"Failure Scope" default:"record" values:"record|flowfile"`
+	sink
+	columnMatching
+	// What Translate Field Names leaves out of a name.
+	Translation string `prop:"Column Name Translation Strategy" default:"REMOVE_UNDERSCORE" values:"REMOVE_UNDERSCORE|REMOVE_SPACE|REMOVE_UNDERSCORE_AND_SPACE|REMOVE_ALL_SPECIAL_CHAR|PATTERN" when:"Translate Field Names=true"`
+	// Matches what to leave out of a name, once that is in capitals.
+	TranslationPattern *java.Regex `prop:"Column Name Translation Pattern" when:"Column Name Translation Strategy=PATTERN"`
+	// What to do with a field that has no column. One that is ignored is logged once.
+	UnmatchedFields string `prop:"Unmatched Field Behavior" was:"put-db-record-unmatched-field-behavior" default:"Ignore Unmatched Fields" values:"Ignore Unmatched Fields|Fail on Unmatched Fields"`
+	// How text for a binary column is encoded.
+	BinaryFormat sdk.Expr[string] `prop:"Binary String Format" was:"put-db-record-binary-format" default:"UTF-8" values:"UTF-8|Hexadecimal|Base64"`
+	// What to do with a NUL character, which PostgreSQL cannot store in text or jsonb. "replace" writes U+FFFD.
+	// Changed values are counted.
+	NUL string `prop:"NUL Character Strategy" default:"reject" values:"reject|strip|replace"`
+	// The field that holds the statement, when statement.type is SQL.
+	SQLField sdk.Expr[string] `prop:"Field Containing SQL,optional" was:"put-db-record-field-containing-sql" when:"Statement Type=Use statement.type Attribute"`
+	// Let that field hold several statements, with semicolons between. They are written or fail together.
+	MultipleStatements bool `prop:"Allow Multiple SQL Statements" was:"put-db-record-allow-multiple-statements" default:"false" when:"Statement Type=Use statement.type Attribute"`
+	// Statements to run before each FlowFile's records, with semicolons between.
+	Before sdk.Expr[string] `prop:"Pre-Processing SQL,optional"`
+	// Statements to run after each FlowFile's records.
+	After sdk.Expr[string] `prop:"Post-Processing SQL,optional"`
+	// Not needed: names are always quoted, as the database spells them.
+	QuoteColumns bool `prop:"Quote Column Identifiers" was:"put-db-record-quoted-identifiers" default:"false"`
+	// Take the table's name exactly as it is written, dots and case included.
+	QuoteTable bool `prop:"Quote Table Identifiers" was:"put-db-record-quoted-table-identifiers" default:"false"`
+	// How long the database may take over one batch of rows before it is tried again. 0 is no limit.
+	MaxWait time.Duration `prop:"Max Wait Time,env" was:"put-db-record-query-timeout" default:"0 seconds"`
+	// The most rows in one statement. If it is 0 or not set, Weir chooses.
+	MaxBatch sdk.Expr[int] `prop:"Maximum Batch Size,optional" was:"put-db-record-max-batch-size" min:"0"`
+
+	plans *recordPlans
+}
+
+// Validate refuses settings that contradict each other.
+func (p *PutDatabaseRecord) Validate() error {
+	problems := []error{p.validate()}
+	if p.StatementType == "Use Record Path" {
+		problems = append(problems, sdk.Invalid("Statement Type", "cannot be Use Record Path, since Weir has no RecordPath"))
+	}
+	if pool := p.Database.Pool(); pool != nil && p.DatabaseType != "Generic" && p.DatabaseType != pool.Dialect.Profile().Name {
+		problems = append(problems, sdk.Invalid("Database Type", "is %s, and the URL is for %s; remove it", p.DatabaseType, pool.Dialect.Profile().Name))
+	}
+	if p.AutoCommit && p.FailureScope == "flowfile" {
+		problems = append(problems, sdk.Invalid(propAutoCommit, "cannot be true when the Failure Scope is flowfile, which needs transactions"))
+	}
+	if v := verb(p.StatementType); p.UpdateKeys.IsSet() && !p.DeleteOnTombstone && (v == insert || v == remove) {
+		problems = append(problems, sdk.Warning("Update Keys", "has no effect on %s", v))
+	}
+	if p.DeleteKeys.IsSet() && !p.DeleteOnTombstone && verb(p.StatementType) != remove && p.StatementType != fromAttribute {
+		problems = append(problems, sdk.Warning("Delete Keys", "has no effect, since nothing is deleted"))
+	}
+	return errors.Join(problems...)
+}
+
+// Traits asks for transactions that are large enough to hide their commit.
+func (p *PutDatabaseRecord) Traits() sdk.Traits {
+	return sdk.Traits{Batch: 4096, BatchBytes: 8 << 20, DurableInput: p.exactlyOnce(), OneWorker: p.exactlyOnce()}
+}
+
+// Open takes up the ledger, if there is one.
+func (p *PutDatabaseRecord) Open(ctx context.Context, env *sdk.Env) error {
+	p.whole, p.timeout = p.FailureScope == "flowfile" || p.RollbackOnFailure, p.MaxWait
+	p.plans = &recordPlans{dialect: p.Database.Pool().Dialect, matcher: &matcher{
+		columnMatching: p.columnMatching, normalize: p.normalizer(), failOnField: strings.HasPrefix(p.UnmatchedFields, "Fail"), log: env.Log(),
+	}}
+	return p.open(ctx, env, p.Database, p.CacheSize)
+}
+
+func (p *PutDatabaseRecord) normalizer() func(string) string {
+	switch p.Translation {
+	case "REMOVE_SPACE":
+		return removing(func(r rune) bool { return r == ' ' })
+	case "REMOVE_UNDERSCORE_AND_SPACE":
+		return removing(func(r rune) bool { return r == ' ' || r == '_' })
+	case "REMOVE_ALL_SPECIAL_CHAR":
+		return removing(func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	case "PATTERN":
+		return func(name string) string {
+			if shorter, err := p.TranslationPattern.ReplaceAll(strings.ToUpper(name), ""); err == nil {
+				return shorter
+			}
+			return name
+		}
+	}
+	return removing(underscore)
+}
+
+func (p *PutDatabaseRecord) tableParts() tableParts { return tableParts{p.Catalog, p.Schema, p.Table} }
+
+// Verify looks for the table.
+func (p *PutDatabaseRecord) Verify(ctx context.Context) error {
+	return verifyTable(ctx, p.Database, p.tableParts(), p.QuoteTable)
+}
+
+var (
+	binaryDecoders = map[string]func(string) ([]byte, error){"Hexadecimal": hex.DecodeString, "Base64": base64.StdEncoding.DecodeString}
+	nulStandIns    = map[string]*string{"strip": new(""), "replace": new("\uFFFD")}
+)
+
+// Send writes the FlowFiles' records.
+func (p *PutDatabaseRecord) Send(ctx context.Context, tx *sdk.Tx, files []*sdk.File) error {
+	items, waitsFrom := make([]item, len(files)), p.waitsFrom(p.tableParts().usualWait())
+	for i, f := range files {
+		items[i] = item{file: f, waitsFrom: waitsFrom}
+	}
+	feeder := &recordFeeder{PutDatabaseRecord: p}
+	feeder.rules.Profile, feeder.rules.NUL = p.pool.Dialect.Profile(), nulStandIns[p.NUL]
+	defer feeder.count(tx)
+	return p.deliver(ctx, tx, items, feeder)
+}
