@@ -33,7 +33,7 @@ func Number(content []byte) int { return int(binary.BigEndian.Uint64(content)) }
 type Emit struct {
 	Count int `prop:"Count"`
 
-	Next    sdk.State[int]
+	Next    sdk.State[int] `state:"next"`
 	Success sdk.Rel
 
 	env    *sdk.Env
@@ -81,7 +81,7 @@ type Absorb struct {
 	// Whether to act as a server that is down.
 	Down bool `prop:"Down" default:"false"`
 
-	Next    sdk.State[int]
+	Next    sdk.State[int] `state:"next"`
 	Success sdk.Rel
 }
 
