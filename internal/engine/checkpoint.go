@@ -174,6 +174,11 @@ func (f *flow) checkSpace() {
 	case low && !f.lowDisk.active():
 		f.lowDisk.since = time.Now()
 		f.log.Warn("sources are paused: " + f.lowDiskReason())
+		for _, s := range f.ordered {
+			if s.runner != nil {
+				s.runner.interruptPoll()
+			}
+		}
 	case !low && f.lowDisk.active():
 		f.lowDisk = streak{}
 		f.log.Info("the disk has room again, and sources resume")

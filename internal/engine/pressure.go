@@ -67,9 +67,14 @@ func (f *flow) deepRoom(s *step) int64 {
 	return room
 }
 
+// lacksMemory tells whether s must wait for a checkpoint to free some.
+func (f *flow) lacksMemory(s *step) bool {
+	return s.kind() != decl.Sink && f.unsavedWeight() > f.options.Memory
+}
+
 // allowance is how many FlowFiles s may take now. For a source it is only more than zero or not.
 func (f *flow) allowance(s *step) int64 {
-	if s.kind() != decl.Sink && f.unsavedWeight() > f.options.Memory {
+	if s.kind() == decl.Source && f.lowDisk.active() {
 		return 0
 	}
 	room := f.deepRoom(s)
@@ -115,7 +120,8 @@ func (f *flow) reconsider() {
 	}
 	f.run.version++
 	for r := range f.run.heldBack {
-		if f.allowance(r.step) > 0 && (r.step.kind() != decl.Source || !f.lowDisk.active()) {
+		// One that now lacks only memory must stop counting as parked, or the flow would look stuck.
+		if f.allowance(r.step) > 0 && (r.parked || !f.lacksMemory(r.step)) {
 			r.wake()
 		}
 	}

@@ -31,6 +31,7 @@ type job struct {
 	flushing   bool
 	routes     routes
 	fullDetail bool
+	searchKeys []string
 	suspicion  suspicion
 }
 
@@ -69,8 +70,10 @@ func (r *runner) nextJob() (j *job, alarm time.Time) {
 			return nil, r.nextRun
 		}
 		allowance := f.allowance(s)
-		if allowance <= 0 || isSource && f.lowDisk.active() {
-			r.holdBack()
+		if allowance <= 0 || f.lacksMemory(s) {
+			if f.run.heldBack[r] = struct{}{}; allowance <= 0 { // else a checkpoint is sure to come
+				r.park()
+			}
 			return nil, time.Time{}
 		}
 
@@ -105,13 +108,6 @@ func future(t, now time.Time) time.Time {
 		return t
 	}
 	return time.Time{}
-}
-
-func (r *runner) holdBack() {
-	if r.flow.unsavedWeight() <= r.flow.options.Memory { // else a checkpoint is sure to free it
-		r.park()
-	}
-	r.flow.run.heldBack[r] = struct{}{}
 }
 
 // await is for a step whose input is all penalized, or outside a full cycle.
@@ -163,7 +159,7 @@ func (r *runner) gather(w *queue.Want) (blocked *link, refused bool) {
 }
 
 func (r *runner) begin(j *job) *job {
-	j.routes, j.fullDetail = r.step.routes, r.step.group.fullProvenance()
+	j.routes, j.fullDetail, j.searchKeys = r.step.routes, r.step.group.fullProvenance(), r.flow.settings().SearchAttributes
 	r.busy, r.flushed, r.flush, r.wakeAt = true, false, false, time.Time{}
 	r.busySince = time.Now()
 	r.suspect(j)

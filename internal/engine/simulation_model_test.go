@@ -203,7 +203,7 @@ func (w *world) enlarge(s *strand, _ int) {
 
 func writeLarge(f *sdk.File, start string) error {
 	return f.Write(func(w io.Writer) error {
-		_, err := w.Write(append([]byte(start), make([]byte, txn.MaxInline)...))
+		_, err := w.Write(append([]byte(start), make([]byte, txn.MaxInline+1)...))
 		return err
 	})
 }

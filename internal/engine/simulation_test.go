@@ -126,7 +126,7 @@ func (w *world) check() {
 	for _, q := range w.Status().Queues {
 		same(w.rig, "left on "+q.Name(), [2]int64{q.Count, q.Bytes}, [2]int64{})
 	}
-	_, err := w.DropErrors(w.Context(), func(engine.Entry) bool { return true })
+	_, err := w.DropErrors(w.Context(), everything)
 	w.must(err)
 	same(w.rig, "memory in use", w.Status().Memory, 0)
 	holds(w.rig, "content files", w.filesIn("content/"))

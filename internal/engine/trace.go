@@ -122,15 +122,13 @@ func (t *tracer) detail(before, after *flowfile.FlowFile) {
 	}
 }
 
-func (t *tracer) enter(f *flowfile.FlowFile) {
-	t.Entries = append(t.Entries, f)
-	t.weight += f.Weight()
-}
+func (t *tracer) enter(f *flowfile.FlowFile) { t.Entries = append(t.Entries, f) }
 
 // record adds a batch to the next checkpoint.
 func (f *flow) record(t *tracer) {
 	if len(t.Events) > 0 {
 		const perEvent = 128
+		t.weight += int64(t.PackEntries(f.settings().SearchAttributes))
 		f.trace, f.traceWeight = append(f.trace, t.Batch), f.traceWeight+t.weight+perEvent*int64(len(t.Events))
 	}
 }

@@ -1,0 +1,109 @@
+package engine_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/weirflow/weir/internal/store"
+	"github.com/weirflow/weir/sdk"
+)
+
+// runToCrashes restarts the flow after each crash, and returns how many there were.
+func (r *rig) runToCrashes(crashed *atomic.Bool, each time.Duration) (crashes int) {
+	for ; crashes < 20; crashes++ {
+		r.start()
+		for range each / time.Second {
+			if r.pass(time.Second); crashed.Load() {
+				break
+			}
+		}
+		if !crashed.Swap(false) {
+			break
+		}
+		r.powerOff()
+	}
+	return crashes
+}
+
+func TestAfterRepeatedCrashesSuspectsRunSinglyAndTheGuiltyOneFails(t *testing.T) {
+	for name, delay := range map[string]time.Duration{"at once": 0, "after minutes": 3 * time.Minute} {
+		t.Run(name, func(t *testing.T) {
+			withRig(t, func(r *rig) {
+				r.source("in", numbers(200)...)
+				var crashed atomic.Bool
+				var batches list[int]
+				out := r.sink("out")
+				out.before(func(ctx context.Context, files []*sdk.File) error {
+					if !slices.ContainsFunc(files, func(f *sdk.File) bool { return text(f) == "100" }) {
+						return nil
+					}
+					time.Sleep(delay)
+					batches.add(len(files))
+					r.disk.Crash()
+					crashed.Store(true)
+					<-ctx.Done()
+					return ctx.Err()
+				})
+				r.chain("in", "out")
+				r.hold("out")
+				r.start()
+				r.stop()
+				r.reopen()
+				same(r, "crashes", r.runToCrashes(&crashed, delay+5*time.Second), 8)
+				holds(r, "batches that crashed", batches.all(), 200, 200, 200, 200, 32, 1, 1, 1)
+				holds(r, "delivered", out.all(), slices.Delete(numbers(200), 100, 101)...)
+				holds(r, "errors", r.failures(), "100: the process crashed 5 times while this step was working on this FlowFile")
+			})
+		})
+	}
+}
+
+func TestAHealthyRunForgetsEarlierCrashes(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.source("in")
+		for range 6 {
+			r.start()
+			r.pass(2 * time.Minute)
+			r.powerOff()
+		}
+		cautious := func() bool { return strings.Contains(r.logged(), "did not stop cleanly") }
+		same(r, "cautious after long runs", cautious(), false)
+		for range 4 {
+			r.start()
+			r.powerOff()
+		}
+		same(r, "cautious after short ones", cautious(), true)
+	})
+}
+
+func TestAFailingDiskMakesNoFlowFileASuspect(t *testing.T) {
+	withRig(t, func(r *rig) {
+		in, out := r.source("in"), r.sink("out")
+		r.chain("in", "out")
+		for range 3 {
+			r.start()
+			r.powerOff()
+		}
+		var fail atomic.Bool
+		out.before(func(context.Context, []*sdk.File) error {
+			fail.Store(out.len() < 7)
+			return nil
+		})
+		r.onCommit(func(*store.Checkpoint) error {
+			if fail.Swap(false) {
+				return syscall.ENOSPC
+			}
+			return nil
+		})
+		in.publish("a")
+		r.start()
+		r.pass(time.Minute)
+		holds(r, "errors", r.failures())
+		same(r, "deliveries", out.len(), 8)
+	})
+}
