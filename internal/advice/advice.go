@@ -21,18 +21,22 @@ func For(p *plan.Plan) (all []flow.Advice) {
 	for _, step := range p.Steps {
 		switch typeOf(&step) {
 		case "PutSQL":
-			if property, attribute := firstAttribute(&step, "SQL Statement"); attribute != "" {
-				all = append(all, flow.Advice{Step: step.ID, Property: property, Message: fmt.Sprintf(pasted+parameter, attribute, "")})
-			}
+			all = append(all, pastes(&step, "", "SQL Statement")...)
 		case "ReplaceText":
-			property, attribute := firstAttribute(&step, "Replacement Value")
-			if attribute == "" {
-				continue
-			}
 			if sink := g.runsContentOf(step.ID, map[string]bool{}); sink != nil {
-				message := fmt.Sprintf(pasted+parameter, attribute, fmt.Sprintf(" that %q runs", sink.Name))
-				all = append(all, flow.Advice{Step: step.ID, Property: property, Message: message})
+				runs := fmt.Sprintf(" that %q runs", sink.Name)
+				all = append(all, pastes(&step, runs, "Replacement Value", "Text to Prepend", "Text to Append")...)
 			}
+		}
+	}
+	return all
+}
+
+// pastes warns of each of a step's properties that reads an attribute, given that their results are SQL text.
+func pastes(step *plan.Step, where string, properties ...string) (all []flow.Advice) {
+	for _, property := range properties {
+		if name, attribute := firstAttribute(step, property); attribute != "" {
+			all = append(all, flow.Advice{Step: step.ID, Property: name, Message: fmt.Sprintf(pasted+parameter, attribute, where)})
 		}
 	}
 	return all

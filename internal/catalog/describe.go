@@ -15,14 +15,14 @@ type Description struct {
 	Summary    string    `json:"summary"`
 	Help       string    `json:"help"`
 	Restricted bool      `json:"restricted"`
-	Effects    bool      `json:"outside_effects"`
+	Effects    bool      `json:"outsideEffects"`
 
 	Properties []Property `json:"properties"`
-	UserNamed  *Property  `json:"user_named,omitempty"`
+	UserNamed  *Property  `json:"userNamed,omitempty"`
 
 	Relationships []string       `json:"relationships"`
-	Routes        []Relationship `json:"relationship_details"`
-	DynamicRoutes bool           `json:"dynamic_relationships"`
+	Routes        []Relationship `json:"relationshipDetails"`
+	DynamicRoutes bool           `json:"dynamicRelationships"`
 	Writes        []string       `json:"writes"`
 }
 

@@ -1,23 +1,46 @@
 package cli
 
 import (
+	"context"
 	"fmt"
+	"log/slog"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/internal/term"
 )
 
 type checkOptions struct {
 	parameters []string
+	connect    bool
 }
 
 // verdict is the result of checking one file.
 type verdict struct {
-	File     string        `json:"file"`
-	Valid    bool          `json:"valid"`
-	Problems flow.Problems `json:"problems"`
+	File        string        `json:"file"`
+	Valid       bool          `json:"valid"`
+	Problems    flow.Problems `json:"problems"`
+	Connections []connection  `json:"connections,omitzero"`
+}
+
+// connection is the result of trying one component's outside system.
+type connection struct {
+	Part  string `json:"part"`
+	OK    bool   `json:"ok"`
+	Error string `json:"error,omitempty"`
+}
+
+func (v verdict) failedConnections() (n int64) {
+	for _, c := range v.Connections {
+		if !c.OK {
+			n++
+		}
+	}
+	return n
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -26,13 +49,14 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check FLOW...",
 		Short: "Report every problem in a flow file",
 		Args:  takes(1, -1),
-		RunE:  func(command *cobra.Command, files []string) error { return a.check(files, options) },
+		RunE:  func(command *cobra.Command, files []string) error { return a.check(command.Context(), files, options) },
 	}
 	parameterFlag(command.Flags(), &options.parameters)
+	command.Flags().BoolVar(&options.connect, "connect", false, "also try each broker, database and folder, and change nothing there")
 	return command
 }
 
-func (a *app) check(files []string, options checkOptions) error {
+func (a *app) check(ctx context.Context, files []string, options checkOptions) error {
 	parameters, err := parsePairs("-p", options.parameters)
 	if err != nil {
 		return err
@@ -40,15 +64,42 @@ func (a *app) check(files []string, options checkOptions) error {
 	code := exitDone
 	for _, file := range files {
 		compiled, problems := a.compile(file, parameters)
-		v := verdict{File: file, Valid: compiled != nil, Problems: append(flow.Problems{}, problems...)}
+		v := verdict{File: file, Valid: compiled != nil, Problems: nonNil(problems)}
 		if !v.Valid {
 			code = exitUsage
+		} else if options.connect {
+			if v.Connections, err = a.connect(ctx, compiled); err != nil {
+				return err
+			}
+		}
+		if v.failedConnections() > 0 {
+			code = max(code, exitUnfinished)
 		}
 		if err := a.printVerdict(v); err != nil {
 			return err
 		}
 	}
 	return &exitError{code: code}
+}
+
+func (a *app) connect(ctx context.Context, p *plan.Plan) ([]connection, error) {
+	names := map[string]string{}
+	for _, s := range p.Services {
+		names[s.ID] = s.Name
+	}
+	for _, s := range p.Steps {
+		names[s.ID] = s.Name
+	}
+	log, _ := a.reporters(slog.LevelWarn)
+	results, err := engine.Verify(ctx, p, log)
+	connections := make([]connection, len(results))
+	for i, result := range results {
+		connections[i] = connection{Part: names[result.ID], OK: result.Err == nil}
+		if result.Err != nil {
+			connections[i].Error = result.Err.Error()
+		}
+	}
+	return connections, err
 }
 
 func (a *app) printVerdict(v verdict) error {
@@ -58,9 +109,18 @@ func (a *app) printVerdict(v verdict) error {
 	for _, problem := range v.Problems {
 		fmt.Fprintln(a.out, term.Line(problem.String()))
 	}
+	for _, c := range v.Connections {
+		line := fmt.Sprintf("%s: %s: works", v.File, c.Part)
+		if !c.OK {
+			line = flow.Problem{File: v.File, Part: c.Part, Message: strings.ReplaceAll(c.Error, "\n", "; ")}.String()
+		}
+		fmt.Fprintln(a.out, term.Line(line))
+	}
 	outcome, errors := "ok", v.Problems.Errors()
 	if errors > 0 {
 		outcome = term.Plural(int64(errors), "error", "errors")
+	} else if failed := v.failedConnections(); failed > 0 {
+		outcome = "valid, but " + term.Plural(failed, "part does", "parts do") + " not work"
 	}
 	if warnings := len(v.Problems) - errors; warnings > 0 {
 		outcome += ", " + term.Plural(int64(warnings), "warning", "warnings")

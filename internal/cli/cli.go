@@ -14,6 +14,7 @@ import (
 	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/control"
 	"github.com/weirflow/weir/internal/datadir"
+	"github.com/weirflow/weir/internal/heap"
 	"github.com/weirflow/weir/internal/redact"
 	"github.com/weirflow/weir/internal/term"
 	"github.com/weirflow/weir/sdk"
@@ -33,6 +34,7 @@ type app struct {
 
 // Main runs the command that the process's arguments name, and returns its exit code.
 func Main(components []sdk.Component) int {
+	heap.Pace()
 	a := &app{in: os.Stdin, out: os.Stdout, log: os.Stderr, self: self()}
 	var err error
 	if a.catalog, err = catalog.New(components...); err != nil {
@@ -72,8 +74,10 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
+	cobra.EnableCommandSorting = false
+	section("Try it", a.demoCommand())
 	section("Write a flow", a.initCommand(), a.checkCommand(), a.componentsCommand(), a.evalCommand())
-	section("Run it", a.runCommand(), a.statusCommand(), a.pauseCommand(), a.resumeCommand(), a.errorsCommand())
+	section("Run it", a.runCommand(), a.statusCommand(), a.pauseCommand(), a.resumeCommand(), a.stateCommand(), a.errorsCommand())
 	root.AddCommand(a.versionCommand())
 	return root
 }

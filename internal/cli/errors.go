@@ -48,11 +48,7 @@ func (a *app) onErrors(command *cobra.Command, do func(context.Context, control.
 
 // checkFailingStep refuses a misspelt step. One that has left the flow still counts while it has entries.
 func checkFailingStep(ctx context.Context, flow control.Flow, id string) error {
-	status, err := flow.Status(ctx)
-	if err != nil {
-		return err
-	}
-	unknown := checkStep(status, id)
+	unknown := checkStep(ctx, flow, id)
 	if unknown != nil {
 		if ids, err := control.Pin(ctx, flow, control.Filter{Step: id}); err != nil || len(ids) > 0 {
 			return err

@@ -65,7 +65,11 @@ func (a *app) suggest(command string, folder datadir.Folder) string {
 }
 
 // checkStep refuses an id that the flow does not have.
-func checkStep(status control.Status, id string) error {
+func checkStep(ctx context.Context, flow control.Flow, id string) error {
+	status, err := flow.Status(ctx)
+	if err != nil {
+		return err
+	}
 	var ids []string
 	for _, s := range status.Steps {
 		ids = append(ids, s.ID)

@@ -75,13 +75,13 @@ func self() string {
 	switch {
 	case !strings.Contains(program, "go-build"):
 		return term.Word(program)
-	case isFolder(filepath.Join("cmd", "weir")): // `go run` keeps the binary to itself
+	case isFile(filepath.Join("cmd", "weir", "main.go")): // `go run` keeps the binary to itself
 		return "go run ./cmd/weir"
 	}
 	return "go run github.com/weirflow/weir/cmd/weir"
 }
 
-func isFolder(path string) bool {
+func isFile(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	return err == nil && info.Mode().IsRegular()
 }

@@ -45,7 +45,7 @@ func (a *app) setPaused(ctx context.Context, flow control.Flow, args []string, p
 	step, subject := "", "the flow "+status.Name
 	if len(args) > 0 {
 		step, subject = args[0], "the step "+args[0]
-		if err := checkStep(status, step); err != nil {
+		if err := checkStep(ctx, flow, step); err != nil {
 			return err
 		}
 	}

@@ -35,9 +35,11 @@ type job struct {
 	level               levelFlag
 }
 
+func newJob() job { return job{memory: engine.DefaultMemory, diskReserve: engine.DefaultDiskReserve} }
+
 func (a *app) runCommand() *cobra.Command {
 	var parameters []string
-	j := job{memory: engine.DefaultMemory, diskReserve: engine.DefaultDiskReserve}
+	j := newJob()
 	command := &cobra.Command{
 		Use:   "run FLOW",
 		Short: "Run a flow",

@@ -20,11 +20,11 @@ type Cause struct {
 const maxCauses = 10_000
 
 // particulars matches the values in a reason. Its group keeps the names that tell one cause from another.
-var particulars = regexp.MustCompile(`((?i:column|field|table|attribute|constraint|relation|property) ["'\x60]?\w+["'\x60]?)|` +
+var particulars = regexp.MustCompile(`((?i:column|field|table|attribute|constraint|relation|property) (?:"[^"]*"|'[^']*'|\pL[\w.-]*))|` +
 	`"(?:[^"\\]|\\.)*"|\B'[^']*'|=\([^)]*\)|\b[\w-]*\d[\w-]*`)
 
 func causeOf(entry Entry) string {
-	return entry.Step + "\x00" + particulars.ReplaceAllString(entry.Reason, "$1")
+	return entry.Step + "\x00" + entry.Relationship + "\x00" + particulars.ReplaceAllString(entry.Reason, "$1")
 }
 
 // Causes groups the chosen entries, with the commonest cause first. total counts them all, grouped or not.

@@ -1,0 +1,126 @@
+// Package demo is a small shop for a first flow to work on: a Kafka broker within this process, a topic of
+// changing orders, and a SQLite table to mirror them in.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/weirflow/weir/examples"
+	"github.com/weirflow/weir/internal/datadir"
+)
+
+// Example is the flow that the demo runs, as `weir init` writes it.
+const Example = "kafka-to-table"
+
+// Topic is the name of both the topic and the table.
+const Topic = "orders"
+
+// Shop is the two ends of the flow.
+type Shop struct {
+	Flow     string // the path of the flow file
+	Database string // the path of the SQLite file
+	Data     datadir.Folder
+
+	broker   *kfake.Cluster
+	producer *kgo.Client
+	orders   *orders
+}
+
+// Open starts a shop with an empty topic and table. Its files go in a folder, in place of an earlier demo's.
+func Open(ctx context.Context, folder string) (_ *Shop, err error) {
+	s := &Shop{
+		Flow: filepath.Join(folder, Example+".yaml"), Database: filepath.Join(folder, "shop.db"),
+		Data: datadir.Folder(filepath.Join(folder, "data")), orders: newOrders(),
+	}
+	if err := s.prepare(folder); err != nil {
+		return nil, err
+	}
+	if err := s.createTable(ctx); err != nil {
+		return nil, err
+	}
+	if s.broker, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(3, Topic)); err != nil {
+		return nil, fmt.Errorf("start the broker: %w", err)
+	}
+	if s.producer, err = kgo.NewClient(kgo.SeedBrokers(s.broker.ListenAddrs()...), kgo.DefaultProduceTopic(Topic)); err != nil {
+		s.broker.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// marker shows that a folder is the demo's to overwrite, and keeps it out of a clone's commits.
+const (
+	markerName = ".gitignore"
+	marker     = "# `weir demo` made this folder, and replaces its own files here each time.\n*\n"
+)
+
+func (s *Shop) prepare(folder string) error {
+	found, _ := os.ReadFile(filepath.Join(folder, markerName)) // without it the folder is not the demo's
+	if err := os.Mkdir(folder, 0o777); errors.Is(err, fs.ErrExist) && string(found) != marker {
+		return fmt.Errorf("%s exists, and the demo did not make it; run the demo in another folder", folder)
+	} else if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(folder, markerName), []byte(marker), 0o666); err != nil {
+		return err
+	}
+	unlock, err := s.Data.TryLock()
+	if err != nil {
+		return err
+	} else if unlock == nil {
+		return fmt.Errorf("another process is using %s; stop that first", folder)
+	}
+	flow, err := examples.Flows.ReadFile(Example + ".yaml")
+	err = errors.Join(err, unlock(), os.WriteFile(s.Flow, flow, 0o666))
+	for _, old := range []string{string(s.Data), s.Database, s.Database + "-wal", s.Database + "-shm", s.Database + "-journal"} {
+		err = errors.Join(err, os.RemoveAll(old))
+	}
+	return err
+}
+
+// Parameters returns the -p flags that point the example at the shop.
+func (s *Shop) Parameters() []string {
+	return []string{"brokers=" + s.broker.ListenAddrs()[0], "topic=" + Topic, "url=sqlite:" + s.Database, "password=", "table=" + Topic}
+}
+
+// Publish sends so many changes to orders, and then the broken messages.
+func (s *Shop) Publish(ctx context.Context, changes int, broken []string) error {
+	messages := make([]*kgo.Record, 0, changes+len(broken))
+	for range changes {
+		messages = append(messages, kgo.KeySliceRecord(s.orders.next(time.Now())))
+	}
+	for _, text := range broken {
+		messages = append(messages, kgo.KeyStringRecord("broken", text))
+	}
+	return s.producer.ProduceSync(ctx, messages...).FirstErr()
+}
+
+// Trade publishes about so many changes a second, until ctx ends.
+func (s *Shop) Trade(ctx context.Context, perSecond int) error {
+	const bursts = 10
+	for tick := time.Tick(time.Second / bursts); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick:
+			if err := s.Publish(context.WithoutCancel(ctx), perSecond/bursts, nil); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// Close ends the broker, and its messages with it.
+func (s *Shop) Close() {
+	s.producer.Close()
+	s.broker.Close()
+}
