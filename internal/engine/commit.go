@@ -13,7 +13,7 @@ import (
 func (r *runner) commit(o *outcome, started time.Time) {
 	f, j := r.flow, o.job
 	took := time.Since(started)
-	o.trace.PackEntries(j.searchKeys) // here, since record would do it under the lock
+	f.packEntries(&o.trace)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	r.busy = false

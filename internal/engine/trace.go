@@ -124,6 +124,16 @@ func (t *tracer) detail(before, after *flowfile.FlowFile) {
 
 func (t *tracer) enter(f *flowfile.FlowFile) { t.Entries = append(t.Entries, f) }
 
+// packEntries does without the lock what record would otherwise do under it.
+func (f *flow) packEntries(t *tracer) {
+	if len(t.Entries) > 0 {
+		f.mu.Lock()
+		names := f.settings().SearchAttributes
+		f.mu.Unlock()
+		t.PackEntries(names)
+	}
+}
+
 // record adds a batch to the next checkpoint.
 func (f *flow) record(t *tracer) {
 	if len(t.Events) > 0 {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/store/pack"
-	"github.com/weirflow/weir/sdk/record"
 )
 
 // maxSection bounds what a section decompresses to.
@@ -89,57 +88,6 @@ func readIDs(r *pack.Reader) IDs {
 		ids[i], end = Run{First: first, Count: uint32(count)}, first+flowfile.ID(count)
 	}
 	return ids
-}
-
-// entry is the search keys of a FlowFile where it entered the flow.
-type entry struct {
-	id      flowfile.ID
-	keys    []storedKey
-	origins []record.Origin
-}
-
-type storedKey struct {
-	name    string
-	value   []byte
-	present bool
-}
-
-// entries calls visit with each entry, which is valid until it returns. It returns the names of the keys.
-func (c *chunk) entries(visit func(*entry)) (names []string, err error) {
-	r := c.open(keySection)
-	e := entry{keys: make([]storedKey, r.Count())}
-	for i := range e.keys {
-		e.keys[i].name = r.Text()
-		names = append(names, e.keys[i].name)
-	}
-	for r.More() { // once for each batch
-		for range r.Count() {
-			if e.read(r); r.Err() != nil {
-				break
-			}
-			visit(&e)
-		}
-	}
-	return names, r.End()
-}
-
-func (e *entry) read(r *pack.Reader) {
-	e.id += flowfile.ID(r.Int())
-	for i := range e.keys {
-		key, tag := &e.keys[i], r.Uint()
-		if key.present = tag != keyAbsent; tag < keyChanged {
-			continue
-		}
-		if shared := tag - keyChanged; shared <= uint64(len(key.value)) {
-			key.value = append(key.value[:shared], r.Bytes()...)
-		} else {
-			r.Fail()
-		}
-	}
-	e.origins = e.origins[:0]
-	for range r.Count() {
-		e.origins = append(e.origins, *r.Origin())
-	}
 }
 
 // storedSample is a FlowFile as a Detail keeps it. file is nil if that side is missing.

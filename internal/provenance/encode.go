@@ -2,14 +2,12 @@ package provenance
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/s2"
 
 	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/store/pack"
-	"github.com/weirflow/weir/sdk/record"
 )
 
 // chunkVersion starts every chunk. docs/storage.md gives the format.
@@ -21,20 +19,6 @@ const (
 	MaxOrigins = 100
 )
 
-// MaxKey is the most bytes that are kept of a search key.
-const MaxKey = 1024
-
-// The search keys that are also found in a record's origin.
-const (
-	KeyTopic     = "kafka.topic"
-	KeyPartition = "kafka.partition"
-	KeyOffset    = "kafka.offset"
-	KeyKey       = "kafka.key"
-)
-
-// standardKeys are the attributes that are always search keys, where a FlowFile has them set.
-var standardKeys = []string{flowfile.AttrFilename, KeyTopic, KeyPartition, KeyOffset, KeyKey}
-
 // The sections of a chunk. Each is compressed by itself, so that a search unpacks only what it needs.
 const (
 	eventSection = iota
@@ -45,16 +29,13 @@ const (
 
 type encoder struct {
 	sections [sections]pack.Writer
-	names    []string
-	values   []string // of the last entry, by name
-	lastID   flowfile.ID
 	scratch  []byte
 }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
-// Encode packs batches into a chunk of the provenance log, or returns nil if there are none. searchAttributes names
-// the attributes to keep as search keys beside the standard ones.
+// Encode packs batches into a chunk of the provenance log, or returns nil if there are none. Entries that are not
+// packed yet are packed with searchAttributes.
 func Encode(batches []Batch, searchAttributes []string) []byte {
 	if len(batches) == 0 {
 		return nil
@@ -68,12 +49,14 @@ func Encode(batches []Batch, searchAttributes []string) []byte {
 		at := batches[i].Time.UnixMicro()
 		earliest, latest = min(earliest, at), max(latest, at)
 	}
-	e.nameKeys(searchAttributes)
 	e.sections[eventSection].Count(len(batches))
 	for i := range batches {
-		e.events(&batches[i], earliest)
-		e.entries(batches[i].Entries)
-		e.details(batches[i].Details)
+		b := batches[i]
+		e.events(&b, earliest)
+		if b.PackEntries(searchAttributes); b.keys != nil {
+			e.sections[keySection].Bytes(b.keys)
+		}
+		e.details(b.Details)
 	}
 
 	var chunk pack.Writer
@@ -90,23 +73,6 @@ func Encode(batches []Batch, searchAttributes []string) []byte {
 func (e *encoder) reset() {
 	for i := range e.sections {
 		e.sections[i].Reset()
-	}
-	clear(e.values)
-	e.lastID = 0
-}
-
-func (e *encoder) nameKeys(searchAttributes []string) {
-	e.names = append(e.names[:0], standardKeys...)
-	for _, name := range searchAttributes {
-		if !slices.Contains(e.names, name) {
-			e.names = append(e.names, name)
-		}
-	}
-	e.values = slices.Grow(e.values[:0], len(e.names))[:len(e.names)]
-	w := &e.sections[keySection]
-	w.Count(len(e.names))
-	for _, name := range e.names {
-		w.Text(name)
 	}
 }
 
@@ -137,56 +103,6 @@ func writeIDs(w *pack.Writer, ids IDs) {
 		w.Uint(uint64(run.Count))
 		end = run.First + flowfile.ID(run.Count)
 	}
-}
-
-// The tags of a key's value. From keyChanged up, the excess is how many bytes it shares with the last value's start.
-const (
-	keyAbsent = iota
-	keySame
-	keyChanged
-)
-
-func (e *encoder) entries(entries []*flowfile.FlowFile) {
-	w := &e.sections[keySection]
-	w.Count(len(entries))
-	for _, f := range entries {
-		w.Int(int64(f.ID - e.lastID))
-		e.lastID = f.ID
-		for i, name := range e.names {
-			value, ok := f.Attributes.Lookup(name)
-			value = cutKey(value)
-			switch last := e.values[i]; {
-			case !ok:
-				w.Uint(keyAbsent)
-			case value == last:
-				w.Uint(keySame)
-			default:
-				shared := 0
-				for shared < min(len(value), len(last)) && value[shared] == last[shared] {
-					shared++
-				}
-				w.Count(keyChanged + shared)
-				w.Text(value[shared:])
-				e.values[i] = value
-			}
-		}
-		w.Origins(cutOriginKeys(f.Origins))
-	}
-}
-
-func cutKey(value string) string { return value[:min(len(value), MaxKey)] }
-
-func cutOriginKeys(origins []record.Origin) []record.Origin {
-	shared := true
-	for i := range origins {
-		if key := origins[i].Key; len(key) > MaxKey {
-			if shared {
-				origins, shared = slices.Clone(origins), false
-			}
-			origins[i].Key = key[:MaxKey]
-		}
-	}
-	return origins
 }
 
 func (e *encoder) details(details []Detail) {

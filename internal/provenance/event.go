@@ -63,6 +63,8 @@ type Batch struct {
 	Events  []Event
 	Entries []*flowfile.FlowFile // those that entered the flow here; their search keys are kept
 	Details []Detail
+
+	keys []byte // what PackEntries made of Entries
 }
 
 // Event is one thing that happened to many FlowFiles.

@@ -139,7 +139,7 @@ func (l *Log) find(ctx context.Context, keys map[string]string, before time.Time
 				}
 			}
 		})
-		for _, name := range names {
+		for name := range names {
 			if !kept[name] {
 				kept[strings.Clone(name)] = true
 			}
