@@ -1,0 +1,6 @@
+package store
+
+var (
+	EncodeSegment = encodeSegment
+	DecodeSegment = decodeSegment
+)
