@@ -31,7 +31,6 @@ type job struct {
 	flushing   bool
 	routes     routes
 	fullDetail bool
-	searchKeys []string
 	suspicion  suspicion
 }
 
@@ -159,7 +158,7 @@ func (r *runner) gather(w *queue.Want) (blocked *link, refused bool) {
 }
 
 func (r *runner) begin(j *job) *job {
-	j.routes, j.fullDetail, j.searchKeys = r.step.routes, r.step.group.fullProvenance(), r.flow.settings().SearchAttributes
+	j.routes, j.fullDetail = r.step.routes, r.step.group.fullProvenance()
 	r.busy, r.flushed, r.flush, r.wakeAt = true, false, false, time.Time{}
 	r.busySince = time.Now()
 	r.suspect(j)
