@@ -48,7 +48,7 @@ func (a *app) demo(ctx context.Context, live bool) error {
 		return err
 	}
 	if !a.json {
-		fmt.Fprintf(a.log, "A Kafka broker in this process has %s messages about orders, and %d of them are broken.\n"+
+		fmt.Fprintf(a.log, "A Kafka broker in this process has %s messages about orders; %d are broken.\n"+
 			"The flow %s mirrors them in a SQLite table.\n\n", term.Count(demoMessages), len(demo.Broken), shop.Flow)
 	}
 	summary, err := a.runDemo(ctx, shop, j, live)
@@ -79,6 +79,7 @@ func (a *app) runDemo(ctx context.Context, shop *demo.Shop, j job, live bool) (*
 		for _, command := range []string{"status", "pause store", "resume store", "state reset consume --to start"} {
 			fmt.Fprintln(a.log, " ", a.suggest(command, shop.Data))
 		}
+		fmt.Fprintln(a.log)
 	}
 	trading, stop := context.WithCancel(ctx)
 	traded := make(chan error)
@@ -92,17 +93,17 @@ func (a *app) printDemo(shop *demo.Shop, summary *progress.Summary, audit demo.A
 	a.printLines(summary.Lines())
 	share := "Each equals"
 	if audit.Current != audit.Rows {
-		share = term.Count(audit.Current) + " equal"
+		share = "In " + term.Count(audit.Current) + ", the row equals"
 	}
-	fmt.Fprintf(a.out, "\nThe table in %s has %s rows. %s the last message about its order.\n", shop.Database, term.Count(audit.Rows), share)
+	fmt.Fprintf(a.out, "\n%s has %s rows. %s its order's last message.\n", shop.Database, term.Count(audit.Rows), share)
 	for _, line := range term.Align(audit.Sample, 0, 2) {
 		fmt.Fprintln(a.out, " ", line)
 	}
 	fmt.Fprintf(a.out, "The error queue kept %s whole.\n\nTry next:\n", term.Plural(summary.Errors, "broken message", "broken messages"))
 	term.Table(a.out, [][]string{
-		{"  " + a.suggest("errors list", shop.Data), "# what broke, and why"},
-		{"  " + a.suggest("state show", shop.Data), "# the saved offsets"},
-		{"  " + a.self + " demo --live", "# watch and pause it"},
-		{"  " + a.self + " init " + demo.Example, "# make the flow yours"},
+		{"  " + a.suggest("errors list", shop.Data), "# what broke"},
+		{"  " + a.suggest("state show", shop.Data), "# the offsets"},
+		{"  " + a.self + " demo --live", "# keep it running"},
+		{"  " + a.self + " init " + demo.Example, "# make it yours"},
 	})
 }
