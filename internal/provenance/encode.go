@@ -53,9 +53,8 @@ func Encode(batches []Batch, searchAttributes []string) []byte {
 	for i := range batches {
 		b := batches[i]
 		e.events(&b, earliest)
-		if b.PackEntries(searchAttributes); b.keys != nil {
-			e.sections[keySection].Bytes(b.keys)
-		}
+		b.PackEntries(searchAttributes)
+		e.sections[keySection].Buf = append(e.sections[keySection].Buf, b.keys...)
 		e.details(b.Details)
 	}
 

@@ -1,7 +1,6 @@
 package provenance
 
 import (
-	"bytes"
 	"slices"
 	"sync"
 
@@ -66,7 +65,9 @@ func (b *Batch) PackEntries(searchAttributes []string) int {
 		}
 		w.Origins(cutOriginKeys(f.Origins))
 	}
-	b.Entries, b.keys = nil, bytes.Clone(w.Buf)
+	packed := pack.Writer{Buf: slices.Clip(b.keys)}
+	packed.Bytes(w.Buf)
+	b.Entries, b.keys = nil, packed.Buf
 	return len(b.keys)
 }
 

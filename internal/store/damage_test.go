@@ -3,15 +3,18 @@ package store_test
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/store"
+	"github.com/weirflow/weir/internal/testserver"
 )
 
 // rewrite changes the one file that matches a pattern. A nil result removes it.
@@ -226,4 +229,46 @@ func TestIndexFromAnOlderBackupIsRefused(t *testing.T) {
 	}
 	rewrite(t, dir, "index.db", func([]byte) []byte { return present })
 	wantSlots(t, openDir(t, dir, store.Options{}), segment(1, 10, 100))
+}
+
+// SQLite has no checksums, and a row that it fails to return would have its data swept.
+func TestNoFlippedBitInTheIndexGoesUnnoticed(t *testing.T) {
+	first, second := segment(1, 3, 10), segment(2, 3, 10)
+	sound := saved(t, add(first, second), &store.Checkpoint{
+		Progress: []store.Progress{doneBut(first, 1)}, Values: map[string][]byte{"a": {1}, "b": {2}}, Provenance: []byte("events"),
+	})
+	index, err := os.ReadFile(filepath.Join(sound, "index.db"))
+	must(t, err)
+	options := store.Options{Ballast: 1}
+	want := listing(t, openDir(t, copyOf(t, sound), options))
+	flip := func(t *testing.T, chosen func(at int) bool) {
+		for at := range index {
+			if !chosen(at) {
+				continue
+			}
+			dir := copyOf(t, sound)
+			rewrite(t, dir, "index.db", func(b []byte) []byte { b[at] ^= 1; return b })
+			if s, err := store.Open(dir, options); err == nil {
+				if got := listing(t, s); got != want {
+					t.Errorf("with byte %d changed, it holds\n%s", at, got)
+				}
+				must(t, s.Close())
+			} else if !maps.Equal(dataFiles(t, dir), dataFiles(t, sound)) {
+				t.Errorf("with byte %d changed, data was swept before %v", at, err)
+			}
+		}
+	}
+	t.Run("each page's count of rows, and its first row", func(t *testing.T) {
+		flip(t, func(at int) bool { return at%1024 == 4 || at%1024 > 1015 })
+	})
+	t.Run("all that is in use", func(t *testing.T) {
+		testserver.Slow(t)
+		flip(t, func(at int) bool { return index[max(at-1, 0)]|index[at] != 0 })
+	})
+}
+
+func dataFiles(t *testing.T, dir string) map[string]string {
+	files := digests(t, dir)
+	maps.DeleteFunc(files, func(name, _ string) bool { return !strings.HasSuffix(name, ".weir") })
+	return files
 }

@@ -3,4 +3,5 @@ package store
 var (
 	EncodeSegment = encodeSegment
 	DecodeSegment = decodeSegment
+	SealNumbers   = sealNumbers
 )
