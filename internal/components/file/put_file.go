@@ -12,7 +12,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/weirflow/weir/sdk"
 )
@@ -46,156 +46,136 @@ type PutFile struct {
 	Failure sdk.Rel
 
 	log    *slog.Logger
-	drafts draftNames
-	sync   func(*os.File) error // tests fill the disk here
+	drafts *drafter
 }
 
 func (p *PutFile) Open(_ context.Context, env *sdk.Env) error {
-	store, _ := env.Store()
-	p.log, p.sync = env.Log(), (*os.File).Sync
-	p.drafts.writer = fmt.Sprintf("%.8x", sha256.Sum256([]byte(store+env.ID())))
+	p.log, p.drafts = env.Log(), newDrafter(env)
 	return nil
 }
 
-func (p *PutFile) Send(ctx context.Context, _ *sdk.Tx, files []*sdk.File) (stopped error) {
-	draft, release := p.drafts.take()
-	defer release()
-	batch := putBatch{PutFile: p, draft: draft, changed: folderSet{}}
-	var written []*sdk.File
-	for _, f := range files {
-		err := classify(batch.put(ctx, f))
-		if err != nil && (sdk.IsTransient(err) || ctx.Err() != nil) {
-			stopped = sdk.Transient(err)
-			break
+// syncedAtOnce files share the file system's commits, which makes small files several times quicker.
+const syncedAtOnce = 32
+
+func (p *PutFile) Send(ctx context.Context, _ *sdk.Tx, files []*sdk.File) error {
+	for part := range slices.Chunk(files, syncedAtOnce) {
+		if err := (putBatch{p, folderSet{}}).put(ctx, part); err != nil {
+			return sdk.Transient(err)
 		}
-		if err != nil {
-			f.Penalize()
-			f.Fail(err)
+	}
+	return nil
+}
+
+// putBatch is FlowFiles that are synced together, and then get their names in order.
+type putBatch struct {
+	*PutFile
+	changed folderSet
+}
+
+// delivery is a FlowFile between its two steps. It has a draft, or an error.
+type delivery struct {
+	file   *sdk.File
+	target string
+	draft  draft
+	err    error
+}
+
+// put stops at the first fault that may pass, so that no file overtakes another.
+func (b putBatch) put(ctx context.Context, files []*sdk.File) (stopped error) {
+	var begun []delivery
+	for _, f := range files {
+		d := delivery{file: f}
+		d.err = b.begin(ctx, &d)
+		begun = append(begun, d)
+	}
+	var written []*sdk.File
+	for _, d := range begun {
+		if stopped != nil {
+			d.draft.discard()
 			continue
 		}
-		written = append(written, f)
+		switch err := classify(b.finish(d)); {
+		case err == nil:
+			written = append(written, d.file)
+		case sdk.IsTransient(err) || ctx.Err() != nil:
+			stopped = err
+		default:
+			d.file.Penalize()
+			d.file.Fail(err)
+		}
 	}
-	if err := batch.changed.sync(); err != nil {
-		return sdk.Transient(err)
+	if err := b.changed.sync(); err != nil {
+		return err
 	}
 	for _, f := range written {
-		f.Route(p.Success)
+		f.Route(b.Success)
 	}
 	return stopped
 }
 
-// putBatch is one call of Send.
-type putBatch struct {
-	*PutFile
-	draft   string // the name under which each file is written
-	changed folderSet
-}
+var errTaken = errors.New("the name is taken")
 
-func (b putBatch) put(ctx context.Context, f *sdk.File) error {
-	folder, name, err := b.destination(f)
+func (b putBatch) begin(ctx context.Context, d *delivery) error {
+	folder, name, err := b.destination(d.file)
 	if err != nil {
 		return err
 	}
-	marks, err := b.metadata(f)
+	marks, err := b.metadata(d.file)
 	if err != nil {
 		return err
 	}
 	if err := b.ensureFolder(folder, marks); err != nil {
 		return err
 	}
-	target := filepath.Join(folder, name)
-	if _, err := os.Lstat(target); err == nil && b.Conflict != "replace" {
-		return b.resolveConflict(f, target)
+	b.drafts.sweep(folder)
+	d.target = filepath.Join(folder, name)
+	if _, err := os.Lstat(d.target); err == nil && b.Conflict != "replace" {
+		return errTaken
 	}
-	if err := b.checkRoom(folder, name); err != nil {
+	if d.draft, err = b.drafts.write(ctx, d.file, folder, marks); err != nil {
+		return fmt.Errorf("write %q: %w", d.target, err)
+	}
+	return nil
+}
+
+func (b putBatch) finish(d delivery) error {
+	err := d.err
+	if err == nil {
+		err = b.publish(d.draft, d.target)
+	}
+	if err == nil {
+		b.delivered(d.file, d.target)
+		return nil
+	}
+	d.draft.discard()
+	if errors.Is(err, errTaken) {
+		return b.resolveConflict(d.file, d.target)
+	}
+	return err
+}
+
+// publish makes target appear whole, or not at all.
+func (b putBatch) publish(d draft, target string) error {
+	if err := b.checkRoom(filepath.Dir(target), filepath.Base(target)); err != nil {
 		return err
 	}
-	err = b.write(ctx, f, target, marks)
-	if errors.Is(err, fs.ErrExist) && b.Conflict != "replace" { // another writer came between
-		return b.resolveConflict(f, target)
+	err := d.synced()
+	if err == nil && b.Conflict == "replace" {
+		err = os.Rename(d.path, target)
+	} else if err == nil {
+		if err = renameNew(d.path, target); errors.Is(err, fs.ErrExist) { // an earlier FlowFile or another writer came between
+			return errTaken
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("write %q: %w", target, err)
 	}
-	b.delivered(f, target)
 	return nil
 }
 
 func (b putBatch) delivered(f *sdk.File, target string) {
 	b.changed.add(filepath.Dir(target))
 	f.Sent(fileURL(target))
-}
-
-func (p *PutFile) destination(f *sdk.File) (folder, name string, err error) {
-	name = f.Get("filename")
-	if !filepath.IsLocal(name) || name != filepath.Base(name) || name == "." {
-		return "", "", fmt.Errorf("the filename %q is not a plain name; a folder belongs in the Directory", name)
-	}
-	if isDraft(name) {
-		return "", "", fmt.Errorf("the filename %q is of the form that Weir keeps for unfinished files", name)
-	}
-	if folder, err = p.Directory.Eval(f); err != nil {
-		return "", "", err
-	}
-	if folder == "" {
-		return "", "", fmt.Errorf("the Directory, %s, is empty for this FlowFile", p.Directory)
-	}
-	if steps := stepsUp(folder); steps > 0 {
-		own, _ := p.Directory.Eval(nil) // what the flow's author wrote, with its variables
-		if steps > max(stepsUp(own), stepsUp(p.Directory.String())) {
-			return "", "", fmt.Errorf(`an attribute adds ".." to the Directory, which makes it %q`, folder)
-		}
-	}
-	folder, err = filepath.Abs(folder)
-	return folder, name, err
-}
-
-func stepsUp(path string) (steps int) {
-	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		if part == ".." {
-			steps++
-		}
-	}
-	return steps
-}
-
-func (b putBatch) ensureFolder(folder string, marks metadata) error {
-	_, err := os.Stat(folder)
-	parent := filepath.Dir(folder)
-	if !errors.Is(err, fs.ErrNotExist) || parent == folder {
-		return err
-	}
-	if !b.CreateFolders {
-		return fmt.Errorf(`the folder %q does not exist, and "Create Missing Directories" is false`, folder)
-	}
-	if err := b.ensureFolder(parent, marks); err != nil {
-		return err
-	}
-	marks = marks.forFolder()
-	b.changed.add(parent)
-	if err := os.Mkdir(folder, marks.initialMode(fs.ModePerm)); errors.Is(err, fs.ErrExist) {
-		return nil // another worker made it
-	} else if err != nil {
-		return err
-	}
-	return marks.apply(folder, b.log)
-}
-
-func (b putBatch) checkRoom(folder, name string) error {
-	if b.MaxFiles == nil {
-		return nil
-	}
-	entries, err := os.ReadDir(folder)
-	others := 0
-	for _, entry := range entries {
-		if entry.Name() != name && !isDraft(entry.Name()) {
-			others++
-		}
-	}
-	if err == nil && others >= *b.MaxFiles {
-		return fmt.Errorf("the folder %q has %d entries, and the Maximum File Count is %d", folder, others, *b.MaxFiles)
-	}
-	return err
 }
 
 func (b putBatch) resolveConflict(f *sdk.File, target string) error {

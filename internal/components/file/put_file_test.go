@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/weirflow/weir/sdk"
@@ -51,6 +53,20 @@ func TestPutFileConflicts(t *testing.T) {
 		r := out.put(sdktest.Props{"Conflict Resolution Strategy": c.strategy})
 		r.Put(c.content, "filename", "a").Run().Want(c.route, c.content)
 		out.want(tree{"a": c.after})
+	}
+}
+
+func TestFlowFilesOfOneNameAreWrittenInOrder(t *testing.T) {
+	for strategy, want := range map[string]string{"replace": "39", "ignore": "0", "fail": "0"} {
+		out := newFolder(t, nil)
+		r := out.put(sdktest.Props{"Conflict Resolution Strategy": strategy})
+		for i := range 40 {
+			r.Put(fmt.Sprint(i), "filename", "a")
+		}
+		if failed := len(r.Run().Files("failure")); (failed == 39) != (strategy == "fail") {
+			t.Errorf("with %s, %d failed", strategy, failed)
+		}
+		out.want(tree{"a": want})
 	}
 }
 
@@ -108,19 +124,22 @@ func (w watcher) sync(draft *os.File) error { return w(draft) }
 
 func (p *watchedPutFile) Open(ctx context.Context, env *sdk.Env) error {
 	err := p.PutFile.Open(ctx, env)
-	p.sync = p.Watcher.sync
+	p.drafts.sync = p.Watcher.sync
 	return err
 }
 
 func TestAFileGetsItsNameOnlyOnceItIsSyncedAndAFullDiskIsWaitedFor(t *testing.T) {
-	out, syncs := newFolder(t, nil), 0
+	out := newFolder(t, nil)
+	var syncsOfB atomic.Int64
 	fillTwice := watcher(func(draft *os.File) error {
-		syncs++
 		content, _ := os.ReadFile(draft.Name())
 		if _, err := os.Stat(out.path(string(content))); err == nil || len(content) != 1 {
 			t.Errorf("at its sync the draft holds %q, and the file is there: %v", content, err == nil)
 		}
-		if syncs == 2 || syncs == 3 {
+		if _, err := os.Stat(out.path("c")); err == nil {
+			t.Error("c overtook b")
+		}
+		if string(content) == "b" && syncsOfB.Add(1) <= 2 {
 			return passingFaults()[0]
 		}
 		return draft.Sync()
@@ -128,9 +147,23 @@ func TestAFileGetsItsNameOnlyOnceItIsSyncedAndAFullDiskIsWaitedFor(t *testing.T)
 	r := sdktest.Start(t, sdk.Sink[watchedPutFile](), sdktest.Props{"Directory": out.root, "Watcher": fillTwice})
 	r.Put("a", "filename", "a").Put("b", "filename", "b").Put("c", "filename", "c").Run().Want("success", "a", "b", "c")
 	out.want(tree{"a": "a", "b": "b", "c": "c"})
-	if syncs != 5 {
-		t.Errorf("%d syncs, want one for each file and each fault", syncs)
+	if n := syncsOfB.Load(); n != 3 {
+		t.Errorf("b was synced %d times, want 3", n)
 	}
+}
+
+func TestTheDraftsThatACrashLeavesAreClearedAndNoOthers(t *testing.T) {
+	out := newFolder(t, tree{".weir-another-1-1.part": "theirs"})
+	var draft string
+	remember := watcher(func(file *os.File) error {
+		draft = filepath.Base(file.Name())
+		return nil
+	})
+	r := sdktest.Start(t, sdk.Sink[watchedPutFile](), sdktest.Props{"Directory": out.root, "Watcher": remember})
+	r.Put("1", "filename", "a").Run(sdktest.CrashBeforeCommit)
+	out.write(draft, "half")
+	r.Run().Want("success", "1")
+	out.want(tree{"a": "1", ".weir-another-1-1.part": "theirs"})
 }
 
 func TestAFileThatAppearsMeanwhileIsNotOverwritten(t *testing.T) {
