@@ -48,9 +48,9 @@ func (p *Fingerprint) Transform(_ context.Context, f *sdk.File) (sdk.Rel, error)
 
 // The declaration alone is enough to check a user's settings.
 func ExampleTransform() {
-	_, err := sdktest.Check(sdk.Transform[Fingerprint](), sdktest.Props{"Hash Algorithm": "SHA256", "Atribute": "id"})
+	_, err := sdktest.Check(sdk.Transform[Fingerprint](), sdktest.Props{"Hash Algorithm": "SHA256", "Attributes": "id"})
 	fmt.Println(err)
 	// Output:
-	// "Atribute" is not a property of Fingerprint; did you mean "Attribute"?
+	// "Attributes" is not a property of Fingerprint; did you mean "Attribute"?
 	// "Hash Algorithm" is not valid: "SHA256" is not one of: SHA-256, SHA-512; did you mean "SHA-256"?
 }

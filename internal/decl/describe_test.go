@@ -24,15 +24,15 @@ func (*wrongDurable) Durable(context.Context, string) error { return nil }
 func TestMistakesInADeclarationAreNamed(t *testing.T) {
 	for want, c := range map[string]*decl.Component{
 		"is not a struct": describe[string](),
-		`unknown tag "defualt"`: describe[struct {
-			A int `prop:"A" defualt:"1"`
+		`unknown tag "fallback"`: describe[struct {
+			A int `prop:"A" fallback:"1"`
 		}](),
 		`unknown flag "optinal"`: describe[struct {
 			A int `prop:"A,optinal"`
 		}](),
 		"needs a prop tag": describe[struct{ A int }](),
 		"must be exported": describe[struct {
-			a int `prop:"A"` //nolint:unused // that is the mistake
+			a int `prop:"A"`
 		}](),
 		"cannot be a []string": describe[struct {
 			A []string `prop:"A"`
