@@ -260,3 +260,17 @@ func (b *bed) expel(instance string) {
 	b.must(err)
 	b.must(left.Error())
 }
+
+// wantAllOnce checks that, taken in the order given, the results hold the offsets of two partitions once and in order.
+func (b *bed) wantAllOnce(count int, results ...*sdktest.Result) {
+	b.t.Helper()
+	got := map[string][]string{}
+	for _, result := range results {
+		for _, f := range result.Files("success") {
+			got[f.Attributes["kafka.partition"]] = append(got[f.Attributes["kafka.partition"]], f.Content)
+		}
+	}
+	wantList(b.t, got["0"], numbers(0, count)...)
+	wantList(b.t, got["1"], numbers(0, count)...)
+	eventually(b.t, "the last commits", func() bool { return b.committed(0) == int64(count) && b.committed(1) == int64(count) })
+}

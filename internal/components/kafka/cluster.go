@@ -28,7 +28,7 @@ type cluster struct {
 func (c *cluster) connect(as role, own connection, changed ...change) (*connection, error) {
 	if c.Service == nil {
 		own.brokers, own.protocol, own.security = c.Brokers, c.Protocol, &c.security
-		err := errors.Join(c.security.validate(c.Protocol), own.tuning.read(c.Client, as))
+		err := errors.Join(c.validate(c.Protocol), own.tuning.read(c.Client, as))
 		return &own, err
 	}
 	shared := c.Service.connection()

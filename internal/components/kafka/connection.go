@@ -16,6 +16,9 @@ import (
 	"github.com/weirflow/weir/sdk"
 )
 
+// maxMessage bounds a message, and a batch of them before and after compression.
+const maxMessage = 256 << 20
+
 // connection is all that is needed to make a client, from whichever face it came.
 type connection struct {
 	brokers  brokerList
@@ -77,6 +80,8 @@ func (c *connection) fault(doing string, err error) error {
 	case isAny(err, kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed, kerr.ClusterAuthorizationFailed,
 		kerr.TransactionalIDAuthorizationFailed):
 		return described
+	case isAny(err, kerr.ProducerFenced, kerr.InvalidProducerEpoch):
+		described = fmt.Errorf("%w; the transaction outlasted transaction.timeout.ms, or a copy of this data folder is running", described)
 	case notTLS, hungUp, isWrongProtocol(err):
 		// A broker that is starting looks the same.
 		described = fmt.Errorf(`%w; "Security Protocol" is %s, which must match the broker's listener`, described, c.protocol)

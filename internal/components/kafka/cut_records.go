@@ -2,9 +2,11 @@ package kafka
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/weirflow/weir/sdk"
@@ -64,7 +66,7 @@ func (c *recordCutter) cut(f *sdk.File, e *envelope) error {
 	}
 	defer records.Close() //nolint:errcheck // it only read
 	v := &recordCut{recordCutter: c, envelope: e, file: f, keyField: keyField, schema: sync.OnceValues(records.Schema)}
-	v.ownKeys = c.Strategy == useValue && keyField == "" && e.Key.String() == "" && e.KeyEncoding != noKey
+	v.ownKeys = c.Strategy == useValue && keyField == "" && e.Key.String() == "" && e.KeyEncoding != noKey && !rekeyed(f)
 
 	for n := 1; ; n++ {
 		r, err := records.Next()
@@ -80,6 +82,17 @@ func (c *recordCutter) cut(f *sdk.File, e *envelope) error {
 			}
 		}
 	}
+}
+
+// rekeyed tells whether kafka.key is a step's choice, and not just the key of the source as a consumer wrote it.
+func rekeyed(f *sdk.File) bool {
+	text, set := f.Lookup(attrKey)
+	origins := f.Origins()
+	if !set || len(origins) == 0 {
+		return set
+	}
+	key := origins[0].Key
+	return text != string(bytes.Runes(key)) && !strings.EqualFold(text, hex.EncodeToString(key))
 }
 
 // reject sets a record aside if the fault is its own, and otherwise returns the fault.
@@ -104,7 +117,7 @@ func (v *recordCut) reject(r record.Record, fault error) (err error) {
 
 func (v *recordCut) send(r record.Record) (err error) {
 	m := v.message(nil)
-	if v.ownKeys && r.Origin != nil && (m.Key == nil || r.Tombstone()) {
+	if v.ownKeys && r.Origin != nil {
 		m.Key = r.Origin.Key
 	}
 	switch {

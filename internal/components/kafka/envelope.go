@@ -116,7 +116,9 @@ func (e *envelope) post(m *outgoing) error {
 	}
 	if e.to == nil || m.Topic != e.toName {
 		to, err := e.destination(m.Topic)
-		if err != nil {
+		if _, broken := errors.AsType[brokenError](err); err != nil && !broken && m.Topic != e.shipment.topic {
+			return unfitError{err}
+		} else if err != nil {
 			return err
 		}
 		e.to, e.toName = to, m.Topic
@@ -148,7 +150,7 @@ func (d *dispatch) destination(topic string) (*destination, error) {
 	}
 	if d.destinations[topic] == nil {
 		if err := checkTopicName(topic); err != nil {
-			return nil, unfitError{err}
+			return nil, err
 		}
 	}
 	to, err := d.lookUp(d.ctx, topic)
@@ -161,6 +163,6 @@ func (d *dispatch) destination(topic string) (*destination, error) {
 	if fixed, constant := d.Topic.Constant(); constant && strings.TrimSpace(fixed) == topic {
 		return nil, brokenError{sdk.Transient(err)}
 	}
-	d.missing[topic] = unfitError{err}
-	return nil, d.missing[topic]
+	d.missing[topic] = err
+	return nil, err
 }

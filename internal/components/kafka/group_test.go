@@ -2,8 +2,11 @@ package kafka
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,20 +40,6 @@ func newPair(t *testing.T, settings props) *pair {
 func (p *pair) sendBoth(from, to int) {
 	p.sendTo(0, numbers(from, to)...)
 	p.sendTo(1, numbers(from, to)...)
-}
-
-// wantAllOnce checks that, taken in the order given, the results hold each partition's offsets once and in order.
-func (p *pair) wantAllOnce(count int, results ...*sdktest.Result) {
-	p.t.Helper()
-	got := map[string][]string{}
-	for _, result := range results {
-		for _, f := range result.Files("success") {
-			got[f.Attributes["kafka.partition"]] = append(got[f.Attributes["kafka.partition"]], f.Content)
-		}
-	}
-	wantList(p.t, got["0"], numbers(0, count)...)
-	wantList(p.t, got["1"], numbers(0, count)...)
-	eventually(p.t, "the last commits", func() bool { return p.committed(0) == int64(count) && p.committed(1) == int64(count) })
 }
 
 // Hazard K2.
@@ -128,10 +117,34 @@ func TestAnOldNoteNeverMovesTheNextOwnersOffset(t *testing.T) {
 	b.wantCommitted(300)
 }
 
-// watched logs its end, which a test cannot otherwise wait for.
-type watched struct{ ConsumeKafka }
+// watched logs its end and its lag, which a test cannot otherwise see.
+type watched struct {
+	ConsumeKafka
+	watching sync.WaitGroup
+	closed   atomic.Bool
+}
+
+func (w *watched) Open(ctx context.Context, env *sdk.Env) error {
+	if err := w.ConsumeKafka.Open(ctx, env); err != nil {
+		return err
+	}
+	w.watching.Go(func() {
+		for last := int64(-1); !w.closed.Load(); time.Sleep(10 * time.Millisecond) {
+			w.member.mu.Lock()
+			lag := w.member.lag()
+			w.member.mu.Unlock()
+			if lag != last {
+				env.Log().Info(fmt.Sprintf("the lag is %d.", lag))
+			}
+			last = lag
+		}
+	})
+	return nil
+}
 
 func (w *watched) Close(ctx context.Context) error {
+	w.closed.Store(true)
+	w.watching.Wait()
 	w.member.log.Info("closing")
 	return w.ConsumeKafka.Close(ctx)
 }
@@ -146,6 +159,19 @@ func TestASecondProcessWithTheSameIDStopsTheFirst(t *testing.T) {
 	awaitLog(t, first, "closing")
 	_, err := live.Stop()
 	wantText(t, err, "another process has taken this member's place")
+}
+
+func TestLagGrowsUnderBackPressure(t *testing.T) {
+	b := newBed(t, 1)
+	b.send(numbers(0, 50)...)
+	r := sdktest.Start(t, sdk.Source[watched](), b.consuming(props{"Max Poll Records": 10}), sdktest.Limit(1))
+	release := r.Block()
+	r.Go()
+	awaitLog(t, r, "the lag is 40.")
+	b.send(numbers(50, 55)...)
+	awaitLog(t, r, "the lag is 45.")
+	release()
+	awaitLog(t, r, "the lag is 0.")
 }
 
 // Hazard K3.

@@ -19,7 +19,6 @@ const (
 	// The client holds one fetch for each broker, and the member one more, so these bound memory.
 	fetchBytes          = 2 << 20
 	partitionFetchBytes = 1 << 20
-	maxBatchBytes       = 256 << 20 // decompressed
 
 	defaultRebalanceTimeout = time.Minute
 	leaveTimeout            = time.Second
@@ -108,7 +107,8 @@ func (c *consumer) memberOptions(instance string) []kgo.Opt {
 		kgo.KeepControlRecords(), // so that a position passes them
 		kgo.FetchMaxBytes(fetchBytes),
 		kgo.FetchMaxPartitionBytes(partitionFetchBytes),
-		kgo.MaxDecompressBatchBytes(maxBatchBytes),
+		kgo.MaxDecompressBatchBytes(maxMessage),
+		kgo.BrokerMaxReadBytes(maxMessage + fetchBytes),
 		// A partition that joins the reading, or whose buffer was full, waits for the fetch in flight.
 		kgo.FetchMaxWait(500 * time.Millisecond),
 		// Closing a fetch session waits for that fetch too.

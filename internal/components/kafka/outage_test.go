@@ -67,7 +67,7 @@ func (o *outage) setDown(down bool) {
 
 // on answers the next request of a kind in the broker's place.
 func (o *outage) on(kind kmsg.Key, answer func(kmsg.Request) (kmsg.Response, error)) {
-	o.cluster.ControlKey(kind.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's signature
+	o.cluster.ControlKey(kind.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
 		response, err := answer(request)
 		return response, err, true
 	})
@@ -139,7 +139,7 @@ func TestAPublisherWaitsOutAnOutageInOrder(t *testing.T) {
 		o := newOutage(t)
 		r := o.publisher(transactions, props{"Acknowledgment Wait Time": "300 millis", "buffer.memory": 200})
 		requests := 0
-		o.cluster.ControlKey(kmsg.Produce.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake's signature
+		o.cluster.ControlKey(kmsg.Produce.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
 			if requests++; requests == 3 {
 				o.setDown(true)
 			}

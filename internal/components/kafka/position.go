@@ -131,7 +131,7 @@ func (s situation) loss(wanted start, what string) (start, error) {
 }
 
 func haltOnLoss(p partition, what string, next int64) error {
-	return sdk.Halt(fmt.Errorf("partition %s: %s; to go on from offset %d, move it to %s=%d with `weir state reset`, "+
+	return sdk.Halt(fmt.Errorf("partition %s: %s; to go on from offset %d, run `weir state reset STEP --to %s=%d`, "+
 		"or set %q to %s", p, what, next, p, next, lossStrategy, continueOnLoss))
 }
 

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -36,6 +37,21 @@ func TestTheCheckpointBeatsTheGroupsOffset(t *testing.T) {
 	r.Run().Want("success", "b", "c", "d")
 	b.wantCommitted(4)
 	wantText(t, r.Log(), "begins at offset 3, with 1 to read: the saved position")
+}
+
+func TestCrashesAtAnyMomentLoseAndRepeatNothing(t *testing.T) {
+	b := newBed(t, 2)
+	random := rand.New(rand.NewPCG(1, 2))
+	r := b.consumer(props{"Max Poll Records": 7})
+	const rounds, each = 8, 100
+	for round := range rounds {
+		b.sendTo(0, numbers(round*each, (round+1)*each)...)
+		b.sendTo(1, numbers(round*each, (round+1)*each)...)
+		r.Go()
+		time.Sleep(time.Duration(random.IntN(120)) * time.Millisecond)
+		r.Restart()
+	}
+	b.wantAllOnce(rounds*each, r.Run())
 }
 
 func TestAnOffsetThatSomeoneMovedIsFollowedOnce(t *testing.T) {

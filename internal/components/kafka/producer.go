@@ -55,7 +55,7 @@ func (p *publisher) producerOptions(id string) []kgo.Opt {
 		options = append(options, kgo.DisableIdempotentWrite())
 	}
 	if p.Transactions {
-		options = append(options, kgo.TransactionalID(id))
+		options = append(options, kgo.TransactionalID(id), kgo.TransactionTimeout(time.Minute))
 	}
 	return slices.Concat(options, p.conn.tuning.options[publishers])
 }
@@ -80,7 +80,7 @@ func (p *producer) connect(ctx context.Context) error {
 	defer cancel()
 	if _, err = p.conn.describe(ctx, client, []string{}); err == nil {
 		_, _, err = client.ProducerID(ctx)
-		err = p.conn.fault("start to publish", err)
+		err = p.conn.fault(map[bool]string{false: "get a producer id", true: "set up transactions"}[p.Transactions], err)
 	}
 	if err != nil {
 		p.disconnect()

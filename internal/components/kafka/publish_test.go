@@ -238,9 +238,10 @@ func TestAMessageThatTheBrokerRefusesTakesNoOtherWithIt(t *testing.T) {
 		for n := range 30 {
 			want = append(want, fmt.Sprintf("%1000d", n))
 			r.Put(want[n], "kafka.key", fmt.Sprint(n))
-			if n == 10 {
+			switch n {
+			case 10:
 				r.Put("keyless")
-			} else if n == 20 {
+			case 20:
 				r.Put(strings.Repeat("x", 30000), "kafka.key", "large")
 			}
 		}
@@ -286,6 +287,32 @@ func TestPublishRecordsWithTheKeysOfTheirSource(t *testing.T) {
 	if n := r.Counter(sdk.TombstonesSkipped); n != 1 {
 		t.Errorf("counted %d skipped tombstones, want 1", n)
 	}
+}
+
+func TestARecordsKeyDoesNotDependOnItsFlowFilesSize(t *testing.T) {
+	b := newBed(t, 1)
+	one := func(attribute string, origin record.Origin) sdktest.File {
+		return sdktest.File{Content: `{}`, Attributes: map[string]string{"kafka.key": attribute}, Origins: []record.Origin{origin}}
+	}
+	r := b.recordPublisher()
+	r.PutFile(one("4A", record.Origin{Key: []byte("J")}), one("\uFFFD", record.Origin{Key: []byte{0xff}}))
+	r.PutFile(one("chosen", record.Origin{Key: []byte("J"), Delete: true})).Run()
+	wantList(t, shown(b.read()), "J={}", "\xff={}", "chosen={}")
+	if n := r.Counter(sdk.TombstonesSkipped); n != 1 {
+		t.Errorf("counted %d skipped tombstones, want 1", n)
+	}
+}
+
+func TestABadTopicFailsAFlowFileOfRecordsWhole(t *testing.T) {
+	b := newBed(t, 1)
+	b.recordPublisher(props{"Topic Name": "${topic}"}).Put(`{} {}`).Run().Want("success").Want("failure", `{} {}`)
+}
+
+func TestUncommittedOffsetsAreNotPassedOverInSilence(t *testing.T) {
+	b := newBed(t, 1)
+	r := b.publisher().Put("a", "kafka.consumer.offsets.committed", "false")
+	r.Run().Want("success", "a")
+	wantText(t, r.Log(), "does not commit a consumer's offsets")
 }
 
 func TestABadRecordFailsAlone(t *testing.T) {

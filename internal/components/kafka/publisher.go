@@ -63,6 +63,8 @@ type publisher struct {
 	roundRobin bool
 	mark       string
 
+	warnOfOffsets sync.Once
+
 	mu        sync.Mutex
 	producers []*producer // one for each worker that has run
 }
@@ -76,11 +78,7 @@ func (codec) Options() map[string]codec {
 	}
 }
 
-const (
-	defaultWait = 5 * time.Second
-	// maxMessage is the most that a FlowFile gives as one slice, and that a consumer decompresses.
-	maxMessage = 256 << 20
-)
+const defaultWait = 5 * time.Second
 
 // prepare checks the shared settings, and takes over the face's way to make messages.
 func (p *publisher) prepare(c cutter) error {
@@ -153,6 +151,12 @@ func (p *publisher) Verify(ctx context.Context) error {
 }
 
 func (p *publisher) Send(ctx context.Context, tx *sdk.Tx, files []*sdk.File) error {
+	if len(files) > 0 && files[0].Get(attrCommitted) == "false" {
+		p.warnOfOffsets.Do(func() {
+			tx.Env().Log().Warn(`a Weir publisher does not commit a consumer's offsets, as NiFi's does; ` +
+				`only the data folder has them unless the consumer's "Commit Offsets" is true`)
+		})
+	}
 	producer := p.borrow()
 	defer p.giveBack(producer)
 	shipments := make([]*shipment, len(files))
