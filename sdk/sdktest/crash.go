@@ -2,8 +2,10 @@ package sdktest
 
 import (
 	"errors"
+	"slices"
 	"sync/atomic"
 
+	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/store"
 	"github.com/weirflow/weir/internal/store/storetest"
 )
@@ -21,12 +23,19 @@ const (
 
 var errCrashed = errors.New("the test crashed the engine")
 
-// crasher is a store that crashes at the checkpoint after the one that starts a run.
+// crasher is a store that crashes at the checkpoint after the one that starts a run, and those that Open waits for.
 type crasher struct {
 	store.Store
 	disk    *storetest.Disk
+	opening func() bool
 	moment  atomic.Int64
 	commits atomic.Int64
+}
+
+func (r *Runner) opening() bool {
+	return slices.ContainsFunc(r.engine.Status().Steps, func(s engine.StepStatus) bool {
+		return s.ID == subject && s.Condition == engine.Starting
+	})
 }
 
 func (c *crasher) arm(moment Crash) {
@@ -36,7 +45,7 @@ func (c *crasher) arm(moment Crash) {
 
 func (c *crasher) Commit(checkpoint *store.Checkpoint) error {
 	moment := Crash(c.moment.Load())
-	if moment == 0 || c.commits.Add(1) == 1 {
+	if moment == 0 || c.commits.Add(1) == 1 || c.opening() {
 		return c.Store.Commit(checkpoint)
 	}
 	var err error

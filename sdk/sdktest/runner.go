@@ -93,7 +93,7 @@ func (r *Runner) open() {
 		Log: slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 		OpenStore: func() (store.Store, error) {
 			s, err := r.disk.Open()
-			r.store = &crasher{Store: s, disk: r.disk}
+			r.store = &crasher{Store: s, disk: r.disk, opening: r.opening}
 			return r.store, err
 		},
 	})
