@@ -24,9 +24,9 @@ func (p *PutSQL) gather(tx *sdk.Tx, files []*sdk.File) []item {
 			id = f.Get(attrFragmentID)
 		}
 		if id == "" {
-			items = append(items, item{file: f})
+			items = append(items, item{file: f, waitsFrom: never})
 		} else if count, err := strconv.Atoi(text); err != nil || count < 1 {
-			items = append(items, item{file: f, refusal: fmt.Errorf("%s is %q, and must be a count", attrFragmentCount, text)})
+			items = appendUnit(items, []*sdk.File{f}, fmt.Errorf("%s is %q, and must be a count", attrFragmentCount, text))
 		} else if f.Hold(id).Count >= count {
 			fragments := tx.Release(id)
 			items = appendUnit(items, fragments, order(fragments))
@@ -34,14 +34,12 @@ func (p *PutSQL) gather(tx *sdk.Tx, files []*sdk.File) []item {
 	}
 	for _, bin := range tx.Bins() {
 		var refusal error
-		if left := p.FragmentTimeout - time.Since(bin.Since); tx.Flushing() {
+		if tx.Flushing() {
 			refusal = errors.New("before the run ended")
-		} else if p.FragmentTimeout > 0 && left <= 0 {
+		} else if p.FragmentTimeout > 0 && time.Since(bin.Since) >= p.FragmentTimeout {
 			refusal = fmt.Errorf("within the Transaction Timeout of %s", p.FragmentTimeout)
 		} else {
-			if p.FragmentTimeout > 0 {
-				tx.WakeAfter(left)
-			}
+			p.await(tx, bin)
 			break // the others are younger
 		}
 		fragments := tx.Release(bin.Name)
@@ -51,9 +49,26 @@ func (p *PutSQL) gather(tx *sdk.Tx, files []*sdk.File) []item {
 	return items
 }
 
+// longWait is when a transaction without a timeout starts to look stuck.
+const longWait = time.Minute
+
+// await asks to be called when the oldest transaction is due, or else says from time to time that it waits.
+func (p *PutSQL) await(tx *sdk.Tx, oldest sdk.Bin) {
+	if p.FragmentTimeout > 0 {
+		tx.WakeAfter(p.FragmentTimeout - time.Since(oldest.Since))
+		return
+	}
+	if time.Since(oldest.Since) >= longWait && time.Since(p.lastWarning) >= longWait {
+		p.lastWarning = time.Now()
+		tx.Env().Log().Warn("a transaction still lacks fragments; if some were filtered out, set Support Fragmented Transactions to false",
+			attrFragmentID, oldest.Name, "held", oldest.Count, "for", time.Since(oldest.Since).Round(time.Second))
+	}
+	tx.WakeAfter(longWait)
+}
+
 func appendUnit(items []item, files []*sdk.File, refusal error) []item {
 	for i, f := range files {
-		items = append(items, item{file: f, continues: i > 0, refusal: refusal})
+		items = append(items, item{file: f, continues: i > 0, waitsFrom: never, refusal: refusal})
 	}
 	return items
 }

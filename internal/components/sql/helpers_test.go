@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,8 @@ import (
 )
 
 type props = sdktest.Props
+
+var impatient = sdktest.GiveUp(time.Millisecond)
 
 var (
 	all                                 = weirsql.Components()
@@ -33,6 +36,7 @@ const (
 type db struct {
 	testing.TB
 	kind, url string
+	direct    string // the URL before any proxy
 	handle    *sql.DB
 }
 
@@ -124,6 +128,7 @@ func (d *db) await(what string, done func() bool) {
 
 // proxied sends the steps that are started from now on through a proxy.
 func (d *db) proxied() (proxy *testserver.Proxy) {
+	d.direct = d.url
 	d.url, proxy = testserver.ProxyDatabase(d, d.url)
 	return proxy
 }
@@ -211,3 +216,33 @@ const (
 	content = "SELECT id, v FROM t ORDER BY id"
 	counts  = "SELECT count(*), count(DISTINCT id) FROM t"
 )
+
+func successes(count int) func(*sdktest.Result) bool {
+	return func(r *sdktest.Result) bool { return len(r.Files("success"))+len(r.Files("failure")) >= count }
+}
+
+func (d *db) awaitLockWait() {
+	d.Helper()
+	d.await("a wait for a lock", func() bool {
+		time.Sleep(110 * time.Millisecond) // MariaDB refreshes its list only when it has rested
+		return d.rows(d.pick(`SELECT 1 FROM information_schema.INNODB_TRX x JOIN information_schema.PROCESSLIST p ON p.ID = x.trx_mysql_thread_id
+			WHERE x.trx_state = 'LOCK WAIT' AND p.DB = DATABASE()`,
+			"SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")) != nil
+	})
+}
+
+func (d *db) awaitLog(r *sdktest.Runner, text string) {
+	d.Helper()
+	d.await("the log to say "+text, func() bool { return strings.Contains(r.Log(), text) })
+}
+
+// asNewUser has later steps log in as a user who may only read the table t, and returns its name.
+func (d *db) asNewUser(password string) string {
+	u, _ := url.Parse(d.url)
+	name := u.Path[1:]
+	d.exec(fmt.Sprintf(d.pick("CREATE USER %s IDENTIFIED BY '%s'", "CREATE USER %s PASSWORD '%s'"), name, password), "GRANT SELECT ON t TO "+name)
+	d.Cleanup(func() { d.exec(d.pick("DO 0", "DROP OWNED BY "+name), "DROP USER "+name) })
+	u.User = url.UserPassword(name, password)
+	d.url = u.String()
+	return name
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/weirflow/weir/internal/components/sql/database"
 	"github.com/weirflow/weir/internal/lang/java"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
@@ -152,7 +153,11 @@ var (
 
 // Send writes the FlowFiles' records.
 func (p *PutDatabaseRecord) Send(ctx context.Context, tx *sdk.Tx, files []*sdk.File) error {
-	items, waitsFrom := make([]item, len(files)), p.waitsFrom(p.tableParts().usualWait())
+	usual := p.tableParts().usualWait()
+	if p.StatementType == fromAttribute || !constant(p.UpdateKeys, p.DeleteKeys, p.Before, p.After) {
+		usual = max(usual, database.BadSetup) // a bad statement may be one FlowFile's
+	}
+	items, waitsFrom := make([]item, len(files)), p.waitsFrom(usual)
 	for i, f := range files {
 		items[i] = item{file: f, waitsFrom: waitsFrom}
 	}

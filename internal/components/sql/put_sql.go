@@ -36,6 +36,8 @@ type PutSQL struct {
 	// Put the key that an INSERT generates in sql.generated.key. Each statement is then sent by itself.
 	ObtainKeys bool `prop:"Obtain Generated Keys" default:"false"`
 	sink
+
+	lastWarning time.Time
 }
 
 // Validate refuses settings that contradict each other.
@@ -85,7 +87,6 @@ type sqlFeeder struct {
 
 func (s *sqlFeeder) feed(ctx context.Context, t *transaction, index int) error {
 	it := &t.items[index]
-	it.waitsFrom = never
 	script, err := s.scriptOf(ctx, t, it.file)
 	if err != nil {
 		return err
@@ -99,7 +100,7 @@ func (s *sqlFeeder) feed(ctx context.Context, t *transaction, index int) error {
 		}
 	}
 	// A fault of the flow's own statement would meet every FlowFile. A missing table is no obstacle to DDL.
-	if _, constant := s.Statement.Constant(); constant && s.Statement.IsSet() && script.onlyData {
+	if constant(s.Statement) && s.Statement.IsSet() && script.onlyData {
 		it.waitsFrom = s.waitsFrom(database.BadStatement)
 	} else if script.onlyData {
 		it.waitsFrom = s.waitsFrom(database.BadSetup)

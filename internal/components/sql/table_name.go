@@ -22,8 +22,8 @@ func (p tableParts) eval(attributes sdk.Attributes) (texts tableTexts, err error
 	return texts, err
 }
 
-func (p tableParts) constant() bool {
-	for _, part := range p {
+func constant(properties ...sdk.Expr[string]) bool {
+	for _, part := range properties {
 		if _, constant := part.Constant(); !constant {
 			return false
 		}
@@ -33,7 +33,7 @@ func (p tableParts) constant() bool {
 
 // usualWait is the least fault that is waited out. A name that comes from the data may be one bad message.
 func (p tableParts) usualWait() database.Fault {
-	if p.constant() {
+	if constant(p[:]...) {
 		return database.BadStatement
 	}
 	return never
@@ -45,7 +45,7 @@ func (t tableTexts) parse(profile *database.Profile, exact bool) database.TableN
 
 // verifyTable checks a table whose name does not depend on a FlowFile.
 func verifyTable(ctx context.Context, db Database, parts tableParts, exact bool) error {
-	if !parts.constant() {
+	if !constant(parts[:]...) {
 		return nil
 	}
 	if err := db.Pool().Verify(ctx); err != nil {

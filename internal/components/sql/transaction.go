@@ -233,10 +233,15 @@ func (t *transaction) refuse(i int, err error) {
 		return
 	}
 	for j := from; j < to; j++ {
-		if t.items[j].refusal = err; j != i {
-			t.items[j].refusal = fmt.Errorf("another statement of its transaction failed: %w", err)
-		}
+		t.items[j].refusal = ofUnit(to-from, err)
 	}
+}
+
+func ofUnit(size int, err error) error {
+	if size == 1 {
+		return err
+	}
+	return fmt.Errorf("one of the transaction's %d fragments failed: %w", size, err)
 }
 
 func rejection(index int, err error) ledger.Rejection {
@@ -253,10 +258,11 @@ func (t *transaction) conclude(failures []database.Failure) {
 			t.items[f.File].setupFaults++
 		}
 		if it := &t.items[f.File]; t.whole {
-			for i := unitStart(t.items, f.File); i < unitEnd(t.items, f.File); i++ {
-				t.items[i].outcome.Failure = new(reasonOf(fmt.Errorf("another statement of its transaction failed: %w", f.Err)))
+			unit := t.items[unitStart(t.items, f.File):unitEnd(t.items, f.File)]
+			reason := reasonOf(ofUnit(len(unit), f.Err))
+			for i := range unit {
+				unit[i].outcome.Failure = &reason
 			}
-			it.outcome.Failure = new(reasonOf(f.Err))
 		} else {
 			it.outcome.Rejected = append(it.outcome.Rejected, rejection(f.Record, f.Err))
 		}

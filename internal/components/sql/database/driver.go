@@ -144,7 +144,7 @@ func (l *DriverLink) execute(ctx context.Context, run Run) (driver.Result, error
 func (l *DriverLink) checkSize(what string, size int) error {
 	const header = 32
 	if l.MaxRowBytes > 0 && size+header > l.MaxRowBytes {
-		return Errorf(BadData, "the %s takes %d bytes, and the server's %s is %d", what, size+header, l.MaxRowSetting, l.MaxRowBytes)
+		return Errorf(BadData, "the %s takes %d bytes, and the %s is %d", what, size+header, l.MaxRowSetting, l.MaxRowBytes)
 	}
 	return nil
 }

@@ -69,7 +69,7 @@ func (d *dialect) connectTo(ctx context.Context, host database.Host) (database.L
 	if err != nil {
 		return nil, err
 	}
-	link := &database.DriverLink{Conn: conn, MaxRowSetting: "max_allowed_packet", Unsigned: true}
+	link := &database.DriverLink{Conn: conn, MaxRowSetting: "server's max_allowed_packet", Unsigned: true}
 	if err := d.prepareSession(ctx, link); err != nil {
 		link.Close()
 		return nil, err
@@ -122,7 +122,9 @@ func (d *dialect) prepareSession(ctx context.Context, link *database.DriverLink)
 	if readOnly := rows[0][2]; readOnly != "0" && readOnly != "OFF" && len(d.url.Hosts) > 1 {
 		return errors.New("no host can be written to")
 	}
-	link.MaxRowBytes, _ = strconv.Atoi(rows[0][0])
+	if link.MaxRowBytes, _ = strconv.Atoi(rows[0][0]); 0 < d.maxPacket && d.maxPacket < link.MaxRowBytes {
+		link.MaxRowBytes, link.MaxRowSetting = d.maxPacket, "URL's maxAllowedPacket"
+	}
 	link.Limits = database.Limits{Parameters: 65535, Bytes: min(statementBytes, link.MaxRowBytes/2)}
 	offset, _ := strconv.Atoi(rows[0][1])
 	if d.zone != nil {

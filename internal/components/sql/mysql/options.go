@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"regexp"
+	"strconv"
 	"time"
 
 	"github.com/weirflow/weir/internal/components/sql/database"
@@ -19,6 +20,7 @@ type options struct {
 	connectTimeout, socketTimeout time.Duration
 	collation, variables          string
 	compress, cleartext           bool
+	maxPacket                     int
 	multiQueries                  bool
 }
 
@@ -57,6 +59,12 @@ func (o *options) read(u *database.URL) []*database.OptionError {
 		"useCompression":          database.SetBool(&o.compress),
 		"allowCleartextPasswords": database.SetBool(&o.cleartext),
 		"allowMultiQueries":       database.SetBool(&o.multiQueries),
+		"maxAllowedPacket": func(value string) (err error) {
+			if o.maxPacket, err = strconv.Atoi(value); err != nil || o.maxPacket < 1024 {
+				return errors.New("must be a number of bytes, from 1024")
+			}
+			return nil
+		},
 		"connectionCollation": func(value string) error {
 			if o.collation = value; !fullCollation.MatchString(value) {
 				return errors.New("must be a collation of utf8mb4")
@@ -87,7 +95,7 @@ func (o *options) read(u *database.URL) []*database.OptionError {
 	group(database.SetZone(&o.zone), "serverTimezone", "connectionTimeZone", "timezone")
 	group(database.Refuse("Weir sends UTF-8, which the server converts for each column; remove it", "utf8", "utf-8", "utf8mb4"),
 		"characterEncoding", "characterSetResults", "charset")
-	group(database.NoEffect("Weir sizes its own statements"), "prepStmtCacheSize", "prepStmtCacheSqlLimit", "useBulkStmts", "maxAllowedPacket")
+	group(database.NoEffect("Weir sizes its own statements"), "prepStmtCacheSize", "prepStmtCacheSqlLimit", "useBulkStmts")
 	group(database.NoEffect("it is about reading rows"), "zeroDateTimeBehavior", "useCursorFetch", "defaultFetchSize", "yearIsDateType")
 	group(database.NoEffect("it is about the JDBC driver itself"), "useJDBCCompliantTimezoneShift", "nullCatalogMeansCurrent",
 		"useInformationSchema", "useAffectedRows", "useLocalSessionState", "maxReconnects", "permitMysqlScheme")

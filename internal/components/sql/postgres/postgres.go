@@ -53,7 +53,7 @@ type oneLine struct{ error }
 
 func (e oneLine) Unwrap() error { return e.error }
 func (e oneLine) Error() string {
-	return strings.Join(slices.Compact(strings.Split(errors.Unwrap(e.error).Error(), "\n")), "; ")
+	return strings.Join(slices.Compact(strings.Split(cmp.Or(errors.Unwrap(e.error), e.error).Error(), "\n")), "; ")
 }
 
 // config keeps the passwords out of the text that the driver parses, since its errors quote that.
