@@ -20,6 +20,7 @@ type Window struct {
 
 	rest  io.Reader
 	chunk int
+	err   error // of rest, held back until what came before it has been seen
 }
 
 // Stream returns an empty window on content of about the given size.
@@ -33,6 +34,9 @@ func (w *Window) More() bool { return w.rest != nil }
 // Slide drops the first n bytes and reads on. It at least doubles what is kept, so a parser that starts a record
 // again after each Slide still takes linear time.
 func (w *Window) Slide(n int) error {
+	if w.err != nil {
+		return w.err
+	}
 	kept := w.Data[n:]
 	if len(kept) > MaxHeld {
 		return ErrTooLarge
@@ -40,13 +44,13 @@ func (w *Window) Slide(n int) error {
 	data := make([]byte, min(len(kept)+max(len(kept), w.chunk), MaxHeld+chunkBytes))
 	filled := copy(data, kept)
 	// io.ReadFull would pass off a source's own io.ErrUnexpectedEOF as the end.
-	for filled < len(data) && w.rest != nil {
+	for filled < len(data) && w.rest != nil && w.err == nil {
 		read, err := w.rest.Read(data[filled:])
 		filled += read
 		if errors.Is(err, io.EOF) {
 			w.rest = nil
-		} else if err != nil {
-			return err
+		} else {
+			w.err = err
 		}
 	}
 	w.Data, w.Start = data[:filled:filled], w.Start+int64(n)

@@ -235,7 +235,7 @@ func TestAvroWriterRefusesWhatItsTypeCannotHold(t *testing.T) {
 func TestAvroSchemaIsDerivedFromJSON(t *testing.T) {
 	for content, want := range map[string]string{
 		`{"v":1} {"v":1.5} {"v":"007"} {"v":null,"w":9}`: `{"v":1.0,"w":null} {"v":1.5,"w":null} {"v":"007","w":null} {"v":null,"w":9}`,
-		`{"cust-id":1,"cust_id":2,"9":3,"名":4}`:          `{"cust_id_4":1,"cust_id":2,"_9":3,"_":4}`,
+		`{"cust-id":1,"cust_id":2,"9":3,"名":4}`:          `{"cust_id_4":1,"cust_id":2,"_9":3,"名":4}`,
 		`{"a":{"a":{"b":[]}},"b":[[1],{"c":null},"x"]}`:  `{"a":{"a":{"b":[]}},"b":[[1],{"c":null},"x"]}`,
 		`{} {}`: `{} {}`,
 	} {

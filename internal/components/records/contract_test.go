@@ -241,6 +241,10 @@ func TestContractAFailingDiskIsNotTheEnd(t *testing.T) {
 		if !errors.Is(got.err, errDisk) || len(got.bad) > 0 {
 			t.Errorf("reading gave %q", got.reasons())
 		}
+		got = f.read(sampleSchema, record.Input{Large: io.NewSectionReader(failingDisk{strings.NewReader("")}, 0, 100)})
+		if !errors.Is(got.err, errDisk) {
+			t.Errorf("reading from the first byte gave %q", got.reasons())
+		}
 		writer := f.open(disk, sampleSchema)
 		writeErr := writer.Write(sample(1, "a"))
 		if _, err := writer.Close(); !errors.Is(err, errDisk) {

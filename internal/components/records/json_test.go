@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/bzip2"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
@@ -86,7 +88,8 @@ func TestMalformedJSON(t *testing.T) {
 		line("dated log line", `2024-03-01 10:00:00 {"a":9}`, "must be a JSON object"),
 		line("number", `42`, "a record must be a JSON object, and this is 42"),
 		line("leading zero", `{"a":007}`, "line 2, column 7"),
-		line("NaN", `{"a":NaN}`, "line 2, column 6"),
+		line("NaN", `{"a":NaN}`, "JSON has no NaN"),
+		line("Infinity", `{"a":-Infinity}`, "JSON has no NaN or Infinity"),
 		line("single quotes", `{'a':1}`, "set Parsing Strategy to LENIENT"),
 		line("trailing comma", `{"a":1,}`, "set Parsing Strategy to LENIENT"),
 		line("comment", `// orders`, "set Parsing Strategy to LENIENT"),
@@ -154,6 +157,16 @@ func TestJSONNestingLimit(t *testing.T) {
 	)
 }
 
+func TestJSONPastTheHardLimits(t *testing.T) {
+	testserver.Slow(t)
+	crowded := `{"a":[` + strings.Repeat("0,", formats.MaxValues) + "0]}"
+	checkReading(t, jsonReader(t), readCase{"values", crowded + "\n{}", "{}", []string{crowded}, "limit of 4000000 values"})
+	endless := `{"a":"` + strings.Repeat("x", formats.MaxHeld+1<<20)
+	if got := read(jsonReader(t), streamed(endless)); !errors.Is(got.err, formats.ErrTooLarge) {
+		t.Errorf("a string without an end gave %.200q", got.reasons())
+	}
+}
+
 func TestNumbersKeepEveryDigit(t *testing.T) {
 	const content = `{"id":9007199254740993,"amt":12345678901234567.89,"min":-9223372036854775808,"over":9223372036854775808,"z":1.10}`
 	records := readAll(t, jsonReader(t), content)
@@ -185,6 +198,7 @@ func TestJSONInASchema(t *testing.T) {
 	checkReading(t, jsonReader(t, schema, props{"Date Format": "MM/dd/yyyy"}),
 		readCase{name: "alias, default and extra", content: `{"x":0,"key":"42"}`, want: `{"id":42,"unit":"kg","day":null}`},
 		readCase{name: "pattern", content: `{"id":1,"unit":null,"day":"02/29/2024"}`, want: `{"id":1,"unit":null,"day":"2024-02-29"}`},
+		readCase{name: "other spellings", content: `{"day":" 2024-03-01","id":12.0}`, want: `{"id":12,"unit":"kg","day":"2024-03-01"}`},
 		readCase{"30 February", `{"day":"02/30/2024"}`, "", []string{`{"day":"02/30/2024"}`}, `field "day": "02/30/2024" is not a date`},
 		readCase{"fraction", `[{"id":1.5,"x":0}]`, "", []string{`{"id":1.5,"x":0}`}, `field "id": 1.5 does not fit`},
 	)

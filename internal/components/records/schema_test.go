@@ -44,6 +44,8 @@ func TestSettingsAreCheckedBeforeTheStart(t *testing.T) {
 		{registry, props{"a": loose}, "not a valid Avro schema"},
 		{registry, props{"a": loose, "Validation Strategy": "NONE"}, ""},
 		{registry, props{"a": loose, "Validate Field Names": false}, ""},
+		{registry, props{"a": `{"type":"record","name":"订单","namespace":"a.b","fields":[{"name":"größe","type":"int"}]}`}, ""},
+		{registry, props{"a": `{"type":"record","name":"r","fields":[{"name":"cust-id","type":"int"}]}`}, "only letters, digits and _"},
 		{registry, props{"a": `"string"`}, `must be of type "record"`},
 		{sdk.Service[AvroReader](), withSchema(schemaOf(`"integer"`)), "integer"},
 		{sdk.Service[AvroReader](), props{"Schema Access Strategy": "confluent-encoded"}, "cannot be confluent-encoded"},

@@ -72,8 +72,9 @@ func TestBadSchemas(t *testing.T) {
 		return `{"type":"record","name":"r","fields":[{"name":"v","type":` + avroType + `}]}`
 	}
 	for text, words := range map[string]string{
-		"{\n\"type\": \"record\",\n}": "line 3, column 1",
-		field(`"text"`):               "text",
+		"{\n\"type\": \"record\",\n}":                                     "line 3, column 1",
+		field(`{"type":"bytes","logicalType":"decimal","precision":"9"}`): "must be a whole number, and one is a string",
+		field(`"text"`): "text",
 		field(`{"type":"bytes","logicalType":"decimal","precision":5000}`):                          "at most 1000 digits",
 		field(strings.Repeat(`{"type":"array","items":`, 600) + `"int"` + strings.Repeat("}", 600)): "deep",
 		strings.Repeat(" ", MaxSchemaBytes+1):                                                       "limit of 4 MB",

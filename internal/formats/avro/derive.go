@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -157,11 +159,11 @@ func (d *deriver) plainType(t *record.Type) (layout string, logical *derived) {
 	return layout, logical
 }
 
-var illegalInName = regexp.MustCompile(`[^A-Za-z0-9_]`)
+var illegalInName = regexp.MustCompile(`[^\pL\p{Nd}_]`)
 
 func legalName(name string) string {
 	name = illegalInName.ReplaceAllString(name, "_")
-	if name == "" || name[0] <= '9' {
+	if first, _ := utf8.DecodeRuneInString(name); name == "" || unicode.IsDigit(first) {
 		return "_" + name
 	}
 	return name

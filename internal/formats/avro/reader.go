@@ -79,6 +79,9 @@ func firstWindow(in record.Input) (formats.Window, error) {
 	}
 	window := formats.Stream(in.Open(), in.Large.Size())
 	err := window.Slide(0)
+	if err == nil && len(window.Data) == 0 && window.More() { // a fault, which must not pass for empty content
+		err = window.Slide(0)
+	}
 	return window, err
 }
 

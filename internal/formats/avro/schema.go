@@ -7,8 +7,10 @@ package avro
 
 import (
 	"cmp"
+	standard "encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/twmb/avro"
@@ -61,7 +63,7 @@ type node struct {
 	null    int   // the null branch of a union, or -1
 }
 
-// Parse compiles a schema that obeys the Avro specification.
+// Parse compiles a schema that obeys the Avro specification. As in Java, a name may have the letters of any script.
 func Parse(text string) (*Schema, error) { return parse(text, false) }
 
 // ParseLax also accepts any names, and passes over a default that does not fit its field.
@@ -76,9 +78,12 @@ func parse(text string, lax bool) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a valid Avro schema: %w", err)
 	}
-	parsed, err := avro.Parse(text)
+	parsed, err := avro.Parse(text, avro.WithLaxNames(checkName))
 	if err != nil && lax {
 		parsed, err = avro.Parse(setDefaultsAside(text), laxNames())
+	}
+	if wrong, ok := errors.AsType[*standard.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.Int {
+		err = fmt.Errorf("a precision, scale or size must be a whole number, and one is a %s", wrong.Value)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("not a valid Avro schema: %w", err)
@@ -97,6 +102,13 @@ func parse(text string, lax bool) (*Schema, error) {
 	schema := root.typ.Schema
 	schema.Avro, schema.ID.Name = text, schema.Name
 	return &Schema{Record: schema, root: root}, nil
+}
+
+func checkName(name string) error {
+	if legalName(name) != name {
+		return errors.New("a name has only letters, digits and _, and starts with no digit")
+	}
+	return nil
 }
 
 func laxNames() avro.SchemaOpt { return avro.WithLaxNames(nil) }

@@ -26,9 +26,8 @@ type Formats struct {
 
 // To returns v as a value of type t. Null stays null, and blank text is null for a type that is not text or bytes.
 func (f *Formats) To(v record.Value, t *record.Type) (record.Value, error) {
-	switch kind := v.Kind(); {
-	case kind == record.KindNull,
-		kind == t.Kind && (kind == record.KindString && t.Symbols == nil || kind == record.KindInt && fitsBits(v.Int(), t.Precision)):
+	if kind := v.Kind(); kind == record.KindNull ||
+		kind == t.Kind && (kind == record.KindString && t.Symbols == nil || kind == record.KindInt && fitsBits(v.Int(), t.Precision)) {
 		return v, nil
 	}
 	if t.Kind == record.KindChoice {

@@ -25,5 +25,9 @@ func StripComments(document string) (string, error) {
 			err = errors.New("not valid JSON: there is more after the end")
 		}
 	}
-	return string(text), s.explain(err)
+	if err != nil {
+		pos, err := s.diagnose(err)
+		return "", &placedError{s.place(pos), err}
+	}
+	return string(text), nil
 }

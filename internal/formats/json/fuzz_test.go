@@ -5,6 +5,7 @@ import (
 	standard "encoding/json"
 	"errors"
 	"reflect"
+	"strings"
 	"testing"
 	"testing/iotest"
 
@@ -21,6 +22,7 @@ var seeds = []string{
 	`[{"rows":[{"a":1},2]}, {"p":{"rows":{"b":"c"}}}]`,
 	"\uFEFF{\"a\":\n{\"a\":9223372036854775808}\n[INFO] x\n{\n  \"a\": oops\n}\n12345",
 	"{a:'b', /* c */ d:[+1,,007,],} # e\n// f",
+	"1\n2 /* never closed",
 	"\xff\xfe{\x00}\x00",
 }
 
@@ -104,7 +106,9 @@ func transcript(t *testing.T, reader record.Reader) (steps []string) {
 		if bad, ok := errors.AsType[*record.BadError](err); ok {
 			steps = append(steps, "bad "+string(bad.Content))
 		} else if err != nil {
-			return append(steps, err.Error())
+			// The words quote the bytes around a fault, which a narrow window may not hold.
+			place, _, _ := strings.Cut(err.Error(), ":")
+			return append(steps, place)
 		} else if text, err := (&convert.JSONStyle{Scientific: true}).AppendRecord(nil, &r); err != nil {
 			t.Fatal(err)
 		} else {

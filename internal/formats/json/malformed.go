@@ -57,19 +57,7 @@ func (s *scanner) explain(err error) error {
 	if _, placed := errors.AsType[*placedError](err); placed {
 		return err
 	}
-	pos := s.pos
-	syntax, malformed := errors.AsType[*jsontext.SyntacticError](err)
-	switch {
-	case errors.Is(err, io.EOF):
-		err = errors.New("not valid JSON: the content ends before its brackets close")
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		err = errors.New("not valid JSON: the content ends inside the value that starts here")
-	case malformed && syntax.Err.Error() == "exceeded max depth": // jsontext's own limit, which has no exported error
-		err = formats.ErrTooDeep
-	case malformed:
-		pos = min(pos+int(syntax.ByteOffset), len(s.window.Data))
-		err = fmt.Errorf("not valid JSON: %w%s", syntax.Err, s.advice(pos))
-	}
+	pos, err := s.diagnose(err)
 	start, lines := s.place(s.pos), s.lines // a copy, since reading may go on before pos
 	at := lines.advance(s.window.Data, s.window.Start, pos)
 	if at.line != start.line {
@@ -78,9 +66,29 @@ func (s *scanner) explain(err error) error {
 	return &placedError{at, err}
 }
 
-// advice names the setting that would read a fault which people type on purpose.
+// diagnose returns a fault's position in the window, and its words for the user.
+func (s *scanner) diagnose(err error) (int, error) {
+	syntax, malformed := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case errors.Is(err, io.EOF):
+		return s.pos, errors.New("not valid JSON: the content ends before its brackets close")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return s.pos, errors.New("not valid JSON: the content ends inside the value that starts here")
+	case !malformed:
+		return s.pos, err
+	case syntax.Err.Error() == "exceeded max depth": // jsontext's own limit, which has no exported error
+		return s.pos, formats.ErrTooDeep
+	}
+	pos := min(s.pos+int(syntax.ByteOffset), len(s.window.Data))
+	return pos, fmt.Errorf("not valid JSON: %w%s", syntax.Err, s.advice(pos))
+}
+
+// advice says what to do about a fault that people or their programs write on purpose.
 func (s *scanner) advice(pos int) string {
 	data := s.window.Data
+	if bytes.HasPrefix(data[pos:], []byte("NaN")) || bytes.HasPrefix(data[pos:], []byte("Inf")) {
+		return "; JSON has no NaN or Infinity, so write null, or put it in quotes"
+	}
 	if pos == len(data) || s.builder.options.Syntax == Lenient {
 		return ""
 	}
