@@ -162,6 +162,7 @@ func TestASecondProcessWithTheSameIDStopsTheFirst(t *testing.T) {
 }
 
 func TestLagGrowsUnderBackPressure(t *testing.T) {
+	testserver.Slow(t)
 	b := newBed(t, 1)
 	b.send(numbers(0, 50)...)
 	r := sdktest.Start(t, sdk.Source[watched](), b.consuming(props{"Max Poll Records": 10}), sdktest.Limit(1))

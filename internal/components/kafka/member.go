@@ -94,7 +94,12 @@ func stepMark(env *sdk.Env) string {
 	return "weir-" + hex.EncodeToString(sum[:12])
 }
 
-func (c *consumer) memberOptions(instance string) []kgo.Opt {
+func (c *consumer) memberOptions(instance string, untilIdle bool) []kgo.Opt {
+	// A partition that joins the reading waits for the fetch in flight. Short fetches cost CPU only while idle.
+	fetchWait := 500 * time.Millisecond
+	if untilIdle {
+		fetchWait = 20 * time.Millisecond
+	}
 	options := []kgo.Opt{
 		kgo.ConsumerGroup(c.Group),
 		kgo.InstanceID(instance),
@@ -109,9 +114,8 @@ func (c *consumer) memberOptions(instance string) []kgo.Opt {
 		kgo.FetchMaxPartitionBytes(partitionFetchBytes),
 		kgo.MaxDecompressBatchBytes(maxMessage),
 		kgo.BrokerMaxReadBytes(maxMessage + fetchBytes),
-		// A partition that joins the reading, or whose buffer was full, waits for the fetch in flight.
-		kgo.FetchMaxWait(500 * time.Millisecond),
-		// Closing a fetch session waits for that fetch too.
+		kgo.FetchMaxWait(fetchWait),
+		// Closing a fetch session would wait for the fetch in flight.
 		kgo.DisableFetchSessions(),
 	}
 	if c.conn.tuning.createTopics {
@@ -124,7 +128,7 @@ func (c *consumer) memberOptions(instance string) []kgo.Opt {
 func (m *member) dial(life context.Context) (hangUp func(), err error) {
 	ctx, cancel := context.WithCancel(life)
 	var fetched *kmsg.OffsetFetchResponse
-	client, err := m.conn.open(append(m.memberOptions(m.mark),
+	client, err := m.conn.open(append(m.memberOptions(m.mark, m.env.UntilIdle()),
 		kgo.WithContext(ctx),
 		kgo.OnPartitionsAssigned(m.assigned),
 		kgo.OnPartitionsRevoked(m.revoked),

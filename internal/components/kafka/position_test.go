@@ -9,6 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
 
@@ -158,6 +159,7 @@ func TestAReplacedTopicIsNoticed(t *testing.T) {
 }
 
 func TestATopicReplacedDuringARunIsNoticed(t *testing.T) {
+	testserver.Slow(t)
 	b := newBed(t, 1)
 	b.send("a", "b")
 	r := b.consumer(props{"Data Loss Strategy": "Continue"})
