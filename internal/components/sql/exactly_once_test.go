@@ -269,3 +269,17 @@ func TestAUserWhoCannotCreateTheLedgerIsToldHow(t *testing.T) {
 		contains(d, err, "grant the right, or have this run: CREATE TABLE IF NOT EXISTS")
 	}, mariadb, postgres)
 }
+
+// Users have made their ledgers with these statements. Every later release must work with such a table.
+func TestALedgerOfTheFirstFormat(t *testing.T) {
+	on(t, func(d *db) {
+		d.exec(keyless, "CREATE TABLE weir_ledger (sink VARCHAR(190) NOT NULL, serial_number BIGINT NOT NULL, part BIGINT NOT NULL, "+
+			"last_serial BIGINT NOT NULL, entry "+d.pick("MEDIUMTEXT", "TEXT", "TEXT")+" NOT NULL, PRIMARY KEY (sink, serial_number, part))")
+		r := d.putRecords("INSERT", once).Put(`{"id":1}`)
+		r.Run(sdktest.CrashBeforeCommit)
+		d.want("SELECT serial_number, part, last_serial FROM weir_ledger ORDER BY 1", "0|0|1", "1|0|0")
+		contains(d, d.rows("SELECT entry FROM weir_ledger WHERE serial_number = 1"), `{"ids":[[`)
+		r.Run().One("success")
+		d.want(counts, "1|1")
+	})
+}

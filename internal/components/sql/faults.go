@@ -12,7 +12,7 @@ import (
 // setup holds the choice of what to do when the database is not set up for a statement.
 type setup struct {
 	// What a missing table or right does. "wait" keeps the FlowFile queued, and says why, until that is put right.
-	// "fail" sends it to failure. "auto" waits, unless an attribute names the table.
+	// "fail" sends it to failure. "auto" waits, unless the Table Name comes from an attribute.
 	OnMissing string `prop:"Missing Table Strategy" default:"auto" values:"auto|wait|fail"`
 }
 

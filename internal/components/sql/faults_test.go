@@ -21,7 +21,7 @@ func TestADatabaseThatIsDownIsWaitedFor(t *testing.T) {
 		proxy.Resume()
 		writing.Await(successes(1)).One("success")
 		running.Await(successes(1)).One("success")
-		converting.Await(func(r *sdktest.Result) bool { return r.Files("sql") != nil })
+		converting.Await(func(r *sdktest.Result) bool { return len(r.Files("sql")) > 0 })
 		d.want(counts, "2|2")
 	}, mariadb, postgres)
 }

@@ -66,6 +66,14 @@ func TestAMalformedRecordFailsAlone(t *testing.T) {
 	}, sqlite)
 }
 
+func TestAFlowFileOfEndlessBadRecordsFailsWhole(t *testing.T) {
+	on(t, func(d *db) {
+		d.exec(keyed)
+		d.wantFailures(d.putRecords("INSERT").Put(numbered(2000)+strings.Repeat(`{"v":1}`, 100_001)).Run(), "more than 100000 records are bad")
+		d.want(counts, "0|0")
+	}, sqlite)
+}
+
 func TestFailureScopeFlowFile(t *testing.T) {
 	on(t, func(d *db) {
 		d.exec(keyless, "CREATE UNIQUE INDEX u ON t (id)")

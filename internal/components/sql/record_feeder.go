@@ -18,6 +18,9 @@ import (
 // counterNULs counts the values in which a NUL character was stripped or replaced.
 const counterNULs = "values with NUL changed"
 
+// maxRejected bounds the memory that the bad records of one FlowFile take. With more, the FlowFile fails whole.
+const maxRejected = 100_000
+
 // A recordFeeder turns the records of one batch into rows.
 type recordFeeder struct {
 	*PutDatabaseRecord
@@ -84,12 +87,19 @@ func (r *recordFeeder) feed(ctx context.Context, t *transaction, index int) erro
 			return fmt.Errorf("record %d: %w", place+1, bad)
 		}
 		it.outcome.Rejected = append(it.outcome.Rejected, rejection(place, bad))
-		return nil
+		return r.checkRejected(it)
 	})
 	if it.nuls = r.rules.NULs - nuls; err != nil {
 		return err
 	}
 	return r.around(ctx, t, index, r.After)
+}
+
+func (r *recordFeeder) checkRejected(it *item) error {
+	if rejected := it.outcome.Rejected; len(rejected) > maxRejected && !r.AutoCommit {
+		return fmt.Errorf("more than %d records are bad, so none is written; record %d: %s", maxRejected, rejected[0].Record+1, rejected[0].Message)
+	}
+	return nil
 }
 
 // eachRecord visits and counts an item's records, good or bad, and the tombstones that are not skipped.
@@ -234,6 +244,9 @@ func (r *recordFeeder) review(ctx context.Context, it *item) error {
 	rejected := it.outcome.Rejected
 	if it.outcome.Failure != nil || rejected == nil && !it.recalled {
 		return nil
+	}
+	if err := r.checkRejected(it); err != nil {
+		return err
 	}
 	return r.eachRecord(ctx, it, func(place int, next record.Record, bad error) (err error) {
 		if len(rejected) == 0 || rejected[0].Record != place {

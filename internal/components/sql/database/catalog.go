@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 )
@@ -21,22 +22,28 @@ type Catalog struct {
 	size int
 
 	mu     sync.Mutex
-	tables map[TableName]described
+	tables map[TableName]*described
+	latest atomic.Pointer[described] // spares the lock where there is one table
 }
 
 type described struct {
+	name  TableName
 	table *Table
 	until time.Time
 }
 
 // NewCatalog returns a catalog of at most size tables.
-func NewCatalog(size int) *Catalog { return &Catalog{size: size, tables: map[TableName]described{}} }
+func NewCatalog(size int) *Catalog { return &Catalog{size: size, tables: map[TableName]*described{}} }
 
 // Known returns a description that is still trusted, or nil.
 func (c *Catalog) Known(name TableName) *Table {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if known := c.tables[name]; time.Until(known.until) > 0 {
+	known := c.latest.Load()
+	if known == nil || known.name != name {
+		c.mu.Lock()
+		known = c.tables[name]
+		c.mu.Unlock()
+	}
+	if known != nil && time.Until(known.until) > 0 {
 		return known.table
 	}
 	return nil
@@ -60,10 +67,12 @@ func (c *Catalog) Table(ctx context.Context, conn *Conn, name TableName) (*Table
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if before := c.tables[name].table; reflect.DeepEqual(before, table) {
-		table = before
+	if before := c.tables[name]; before != nil && reflect.DeepEqual(before.table, table) {
+		table = before.table
 	}
-	c.tables[name] = described{table, time.Now().Add(trustFor)}
+	if c.tables[name] = (&described{name, table, time.Now().Add(trustFor)}); c.size > 0 {
+		c.latest.Store(c.tables[name])
+	}
 	for other := range c.tables {
 		if len(c.tables) <= c.size {
 			break
@@ -82,7 +91,7 @@ func (c *Catalog) Recheck(name TableName) bool {
 	if !ok || time.Until(known.until) > trustFor-justNow {
 		return false
 	}
-	c.tables[name] = described{table: known.table}
+	c.doubt(known)
 	return true
 }
 
@@ -90,7 +99,13 @@ func (c *Catalog) Recheck(name TableName) bool {
 func (c *Catalog) Doubt() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for name, known := range c.tables {
-		c.tables[name] = described{table: known.table}
+	c.latest.Store(nil)
+	for _, known := range c.tables {
+		c.doubt(known)
 	}
+}
+
+func (c *Catalog) doubt(known *described) {
+	c.latest.Store(nil)
+	c.tables[known.name] = &described{name: known.name, table: known.table}
 }

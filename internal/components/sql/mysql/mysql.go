@@ -171,9 +171,12 @@ func faultOf(code int, class string) database.Fault {
 		return database.Conflict
 	case 1044, 1049, 1142, 1143, 1146, 1227, 1370, 1356, 1449: // no right, database, table or definer
 		return database.BadSetup
-	case 1290, 1792, 1836, // read-only
+	case 1288, 1393, 1394, 1471, 1665, 1666: // a view, or a binlog format, that cannot take the statement
+		return database.BadStatement
+	case 1036, 1290, 1792, 1836, // read-only
+		144, 145, 1034, 1194, 1195, 1712, // a damaged table
 		3, 1021, 1026, 1030, 1037, 1038, 1041, 1114, 1135, 1180, 1197, 1206, 1598, // out of disk or memory
-		1129, 1203, 1226, 1461, // too many connections or statements
+		1129, 1203, 1226, 1461, 1820, // too many connections or statements, or an expired password
 		1317, 1927, 1969, 3024, 3100, 4031: // interrupted
 		return database.Unavailable
 	case 1118: // a row that is too large

@@ -129,6 +129,8 @@ func faultOf(refusal *pgconn.PgError) database.Fault {
 		return database.Conflict
 	case "25006", "25P03", "26000": // read-only, idle too long, or a pooler that lost the statement
 		return database.Unavailable
+	case "XX001", "XX002": // a damaged table or index
+		return database.Unavailable
 	case "08P01": // a wrong number of parameters, unless the session ends
 		if refusal.SeverityUnlocalized == "ERROR" {
 			return database.BadStatement

@@ -1,0 +1,179 @@
+package sql
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/google/uuid"
+
+	"github.com/weirflow/weir/internal/components/sql/database"
+	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/sdk"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// A converter is one worker's memory.
+type converter struct {
+	*ConvertJSONToSQL
+	rules     database.Rules
+	aim       aim
+	name      database.TableName
+	templates map[*record.Schema]*template
+	made      []*sdk.File
+	idStem    string
+	ids       uint16
+	scratch   []byte
+	text      formats.Slab[byte]
+}
+
+// An aim is what the settings come to for one FlowFile.
+type aim struct {
+	texts        tableTexts
+	verb         verb
+	keys, prefix string
+	table        *database.Table
+}
+
+func (c *converter) convert(ctx context.Context, f *sdk.File) error {
+	if err := c.takeAim(ctx, f); err != nil {
+		return err
+	}
+	origins := f.Origins()
+	reader := plainJSON.Open(f.Input(), nil)
+	defer reader.Close() //nolint:errcheck // it has no fault to report
+	for c.made = c.made[:0]; ; {
+		next, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if err := c.makeStatement(ctx, f, next); err != nil {
+			return fmt.Errorf("object %d: %w", len(c.made), err)
+		}
+	}
+	if len(c.made) == 0 && f.Size() == 0 && len(origins) == 0 {
+		return errors.New("the content is empty")
+	}
+	if slices.ContainsFunc(origins, isTombstone) {
+		origins = slices.DeleteFunc(slices.Clone(origins), isTombstone)
+		f.Tx().Count(sdk.TombstonesSkipped, int64(len(f.Origins())-len(origins)))
+	}
+
+	id, count := c.newID(), strconv.Itoa(len(c.made))
+	for i, statement := range c.made {
+		statement.Set(attrFragmentID, id)
+		statement.Set(attrFragmentCount, count)
+		statement.Set(attrFragmentIndex, strconv.Itoa(i))
+		if len(origins) == len(c.made) {
+			statement.SetOrigins(origins[i : i+1 : i+1])
+		} else if len(origins) == 1 {
+			statement.SetOrigins(origins)
+		}
+		statement.Route(c.SQL)
+	}
+	f.Set(attrFragmentID, id)
+	f.Set(attrFragmentCount, count)
+	return nil
+}
+
+// newID counts on from a random UUID, which costs far less than a new one each time.
+func (c *converter) newID() string {
+	const counted = 4 // hexadecimal digits
+	if c.ids++; c.idStem == "" || c.ids == 0 {
+		c.idStem = uuid.NewString()
+	}
+	c.scratch = append(c.scratch[:0], c.idStem[:len(c.idStem)-counted]...)
+	c.scratch = hex.AppendEncode(c.scratch, []byte{byte(c.ids >> 8), byte(c.ids)})
+	return formats.Share(c.text.Copy(c.scratch))
+}
+
+func isTombstone(o record.Origin) bool { return o.Delete }
+
+func (c *converter) takeAim(ctx context.Context, f *sdk.File) error {
+	v, verbErr := verbOf(c.StatementType, f, insert, update, remove)
+	texts, tableErr := c.tableParts().eval(f)
+	keys, keysErr := c.UpdateKeys.Eval(f)
+	prefix, prefixErr := c.Prefix.Eval(f)
+	if err := cmp.Or(verbErr, tableErr, keysErr, prefixErr); err != nil {
+		return err
+	}
+	if v != update {
+		keys = ""
+	}
+	if texts != c.aim.texts || c.aim.table == nil {
+		c.name = texts.parse(c.rules.Profile, c.QuoteTable)
+	}
+	table, err := c.describe(ctx)
+	if next := (aim{texts, v, keys, prefix, table}); next != c.aim || len(c.templates) >= maxPlans {
+		c.aim, c.templates = next, map[*record.Schema]*template{}
+	}
+	return err
+}
+
+func (c *converter) describe(ctx context.Context) (*database.Table, error) {
+	if table := c.catalog.Known(c.name); table != nil {
+		return table, nil
+	}
+	conn, err := c.Database.Pool().Acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Release()
+	return c.catalog.Table(ctx, conn, c.name)
+}
+
+func (c *converter) makeStatement(ctx context.Context, f *sdk.File, object record.Record) error {
+	statement := f.Fork()
+	c.made = append(c.made, statement)
+	t, err := c.template(ctx, f, object.Schema)
+	if err != nil {
+		return err
+	}
+	statement.SetOrigins(nil)
+	statement.SetContent(t.sql)
+	for i := range t.parameters {
+		p := &t.parameters[i]
+		value, err := c.rules.Accept(p.column, object.Values[p.field])
+		if err != nil {
+			return err
+		}
+		statement.Set(p.kind, p.jdbc)
+		switch value.Kind() {
+		case record.KindNull:
+			if p.findsRow {
+				return fmt.Errorf("column %q: a key that is null finds no row", p.column.Name)
+			}
+			unset(statement, p.value)
+		case record.KindString, record.KindDecimal:
+			statement.Set(p.value, value.Text())
+		case record.KindBytes:
+			statement.Set(p.value, base64.StdEncoding.EncodeToString(value.Bytes()))
+			statement.Set(p.format, "base64")
+		case record.KindDate, record.KindTime, record.KindDateTime, record.KindInstant:
+			unset(statement, p.format)
+			fallthrough
+		default:
+			c.scratch = database.AppendText(c.scratch[:0], value)
+			statement.Set(p.value, formats.Share(c.text.Copy(c.scratch)))
+		}
+	}
+	for _, a := range t.attributes {
+		statement.Set(a.Name, a.Value)
+	}
+	return nil
+}
+
+// unset removes what an earlier statement of the same FlowFile may have left.
+func unset(f *sdk.File, name string) {
+	if _, set := f.Lookup(name); set {
+		f.Remove(name)
+	}
+}
