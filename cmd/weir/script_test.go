@@ -55,7 +55,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 // await PATTERN PROGRAM ARG... runs a program until its output matches.
 func await(ts *testscript.TestScript, _ bool, args []string) {
 	want := regexp.MustCompile("(?m)" + args[0])
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+	for deadline, pause := time.Now().Add(time.Minute), 20*time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+		time.Sleep(pause)
 		if ts.Exec(args[1], args[2:]...) == nil && want.MatchString(ts.ReadFile("stdout")) {
 			return
 		} else if time.Now().After(deadline) {

@@ -41,7 +41,7 @@ func (c *Catalog) All() []*decl.Component { return slices.Clone(c.all) }
 
 var (
 	versionSuffix = regexp.MustCompile(`_\d+_\d+$`)
-	javaPackage   = regexp.MustCompile(`^(\w+\.)+`)
+	javaPackage   = regexp.MustCompile(`^([a-z]\w*\.)+`)
 )
 
 // Find returns the component with a present or older name, which may have a version suffix such as _2_6.

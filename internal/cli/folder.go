@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"slices"
@@ -19,6 +20,10 @@ func (a *app) dataFlag(flags *pflag.FlagSet, otherwise string) {
 	flags.Var((*folderFlag)(&a.data), "data", "the flow's data folder, `DIR` (default "+otherwise+")")
 }
 
+// heldBack is how much output waits until the folder is free, since a pager may take its time, and the next command
+// in a pipeline may need the folder.
+const heldBack = 64 << 20
+
 // onFlow makes a command work on the flow in a data folder, whether or not that is running.
 func (a *app) onFlow(command *cobra.Command, do func(ctx context.Context, flow control.Flow, args []string) error) *cobra.Command {
 	a.dataFlag(command.Flags(), "the only one in "+datadir.Home)
@@ -30,7 +35,12 @@ func (a *app) onFlow(command *cobra.Command, do func(ctx context.Context, flow c
 		if err != nil {
 			return err
 		}
-		return cmp.Or(do(command.Context(), flow, args), flow.Close())
+		flush := func() error { return nil }
+		if _, held := flow.(*control.Local); held && !term.IsTerminal(a.out) {
+			results := bufio.NewWriterSize(a.out, heldBack)
+			a.out, flush = results, results.Flush
+		}
+		return cmp.Or(do(command.Context(), flow, args), flow.Close(), flush())
 	}
 	return command
 }

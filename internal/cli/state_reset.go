@@ -94,18 +94,17 @@ func (a *app) seek(ctx context.Context, flow control.Flow, r reset) error {
 	if err := a.loadForSeek(ctx, flow, r); err != nil {
 		return err
 	}
+	consequence, err := flow.Seek(ctx, r.step, r.position, false)
+	if err != nil {
+		return err
+	}
 	if !r.yes {
-		consequence, err := flow.Seek(ctx, r.step, r.position, false)
-		if err != nil {
-			return err
-		}
 		fmt.Fprintln(a.log, term.Block(consequence))
 		if err := a.confirm(false, "move "+r.step); err != nil {
 			return err
 		}
 	}
-	consequence, err := flow.Seek(ctx, r.step, r.position, true)
-	if err != nil {
+	if consequence, err = flow.Seek(ctx, r.step, r.position, true); err != nil {
 		return err
 	}
 	if a.json {

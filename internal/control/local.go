@@ -9,6 +9,7 @@ import (
 	"github.com/weirflow/weir/internal/datadir"
 	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/plan"
+	"github.com/weirflow/weir/sdk"
 )
 
 // Local is a flow whose folder this process holds.
@@ -58,6 +59,9 @@ func (l *Local) ClearState(ctx context.Context, step string) error {
 
 func (l *Local) Seek(ctx context.Context, step, position string, commit bool) (string, error) {
 	consequence, err := l.Engine.Seek(ctx, step, position, commit)
+	if err != nil && !commit && ctx.Err() == nil && !sdk.IsTransient(err) { // asking again would not help
+		err = &Refusal{err.Error()}
+	}
 	return consequence, judged(err)
 }
 

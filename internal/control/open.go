@@ -16,42 +16,67 @@ const patience = 15 * time.Second
 
 // Hold takes a data folder, and makes it if it is missing. It fails if another process runs a flow there.
 func Hold(ctx context.Context, folder datadir.Folder, options engine.Options) (*Local, error) {
-	local, holder, err := attach(ctx, folder, options)
-	if holder != nil {
-		_ = holder.Close()
-		return nil, fmt.Errorf("process %d is running a flow in %s; stop it first, or choose another folder with --data", holder.process, folder)
+	unlock, holder, err := acquire(ctx, folder)
+	switch {
+	case err != nil:
+		return nil, err
+	case holder != nil:
+		return nil, holder.inTheWay()
 	}
-	return local, err
+	return open(folder, unlock, options)
 }
 
 // Reach returns the flow in a folder: through the process that runs it or, if none does, by holding the folder.
 func Reach(ctx context.Context, folder datadir.Folder) (Flow, error) {
-	local, holder, err := attach(ctx, folder, engine.Options{})
+	unlock, holder, err := acquire(ctx, folder)
 	switch {
 	case err != nil:
 		return nil, err
 	case holder != nil:
 		return holder, nil
 	}
+	local, err := open(folder, unlock, engine.Options{})
+	if err != nil {
+		return nil, err
+	}
 	return local, nil
 }
 
-func attach(ctx context.Context, folder datadir.Folder, options engine.Options) (*Local, *remote, error) {
+// Wipe deletes all that a data folder holds. It fails if another process runs a flow there.
+func Wipe(ctx context.Context, folder datadir.Folder) error {
+	unlock, holder, err := acquire(ctx, folder)
+	switch {
+	case err != nil:
+		return err
+	case holder != nil:
+		return holder.inTheWay()
+	}
+	return errors.Join(folder.Empty(), unlock())
+}
+
+func (r *remote) inTheWay() error {
+	return fmt.Errorf("process %d is running a flow in %s; stop it first", r.process, r.folder)
+}
+
+func open(folder datadir.Folder, unlock func() error, options engine.Options) (*Local, error) {
+	options.OpenStore = func() (store.Store, error) { return store.Open(string(folder), store.Options{}) }
+	opened, err := engine.Open(options)
+	if err != nil {
+		return nil, errors.Join(err, unlock())
+	}
+	return &Local{Engine: opened, folder: folder, unlock: unlock}, nil
+}
+
+// acquire returns either the folder's lock, or the process that runs a flow there.
+func acquire(ctx context.Context, folder datadir.Folder) (unlock func() error, holder *remote, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf(
 		"another weir command holds %s, and has neither finished nor answered in %s", folder, patience))
 	defer cancel()
 	for {
-		unlock, err := folder.TryLock()
-		if err != nil {
+		if unlock, err = folder.TryLock(); err != nil {
 			return nil, nil, fmt.Errorf("cannot use %s as a data folder: %w", folder, err)
-		}
-		if unlock != nil {
-			options.OpenStore = func() (store.Store, error) { return store.Open(string(folder), store.Options{}) }
-			opened, err := engine.Open(options)
-			if err != nil {
-				return nil, nil, errors.Join(err, unlock())
-			}
-			return &Local{Engine: opened, folder: folder, unlock: unlock}, nil, nil
+		} else if unlock != nil {
+			return unlock, nil, nil
 		}
 		if holder, err := connect(ctx, folder); err == nil {
 			return nil, holder, nil

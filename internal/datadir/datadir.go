@@ -73,6 +73,17 @@ func (f Folder) TryLock() (unlock func() error, err error) {
 	return lock.Unlock, nil
 }
 
+// Empty removes all but the lock, which the caller holds.
+func (f Folder) Empty() error {
+	entries, err := os.ReadDir(string(f))
+	for _, entry := range entries {
+		if entry.Name() != private {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(string(f), entry.Name())))
+		}
+	}
+	return err
+}
+
 // SetOrigin notes the file that the folder's flow came from.
 func (f Folder) SetOrigin(file string) error {
 	file, err := filepath.Abs(file)

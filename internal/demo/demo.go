@@ -15,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/weirflow/weir/examples"
+	"github.com/weirflow/weir/internal/control"
 	"github.com/weirflow/weir/internal/datadir"
 )
 
@@ -41,7 +42,7 @@ func Open(ctx context.Context, folder string) (_ *Shop, err error) {
 		Flow: filepath.Join(folder, Example+".yaml"), Database: filepath.Join(folder, "shop.db"),
 		Data: datadir.Folder(filepath.Join(folder, "data")), orders: newOrders(),
 	}
-	if err := s.prepare(folder); err != nil {
+	if err := s.prepare(ctx, folder); err != nil {
 		return nil, err
 	}
 	if err := s.createTable(ctx); err != nil {
@@ -63,7 +64,7 @@ const (
 	marker     = "# `weir demo` made this folder, and replaces its own files here each time.\n*\n"
 )
 
-func (s *Shop) prepare(folder string) error {
+func (s *Shop) prepare(ctx context.Context, folder string) error {
 	found, _ := os.ReadFile(filepath.Join(folder, markerName)) // without it the folder is not the demo's
 	if err := os.Mkdir(folder, 0o777); errors.Is(err, fs.ErrExist) && string(found) != marker {
 		return fmt.Errorf("%s exists, and the demo did not make it; run the demo in another folder", folder)
@@ -73,15 +74,12 @@ func (s *Shop) prepare(folder string) error {
 	if err := os.WriteFile(filepath.Join(folder, markerName), []byte(marker), 0o666); err != nil {
 		return err
 	}
-	unlock, err := s.Data.TryLock()
-	if err != nil {
+	if err := control.Wipe(ctx, s.Data); err != nil {
 		return err
-	} else if unlock == nil {
-		return fmt.Errorf("another process is using %s; stop that first", folder)
 	}
 	flow, err := examples.Flows.ReadFile(Example + ".yaml")
-	err = errors.Join(err, unlock(), os.WriteFile(s.Flow, flow, 0o666))
-	for _, old := range []string{string(s.Data), s.Database, s.Database + "-wal", s.Database + "-shm", s.Database + "-journal"} {
+	err = errors.Join(err, os.WriteFile(s.Flow, flow, 0o666))
+	for _, old := range []string{s.Database, s.Database + "-wal", s.Database + "-shm", s.Database + "-journal"} {
 		err = errors.Join(err, os.RemoveAll(old))
 	}
 	return err

@@ -3,7 +3,6 @@ package flow
 import (
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/weirflow/weir/internal/yamltree"
 )
@@ -33,11 +32,7 @@ next:
 		for i, f := range fields {
 			keys[i] = f.key
 		}
-		if before, _, joined := strings.Cut(pair.Key, ":"); joined {
-			r.fail(pair.Line, "%q needs a space after its colon", before)
-		} else {
-			r.fail(pair.Line, "unknown key %q%s", pair.Key, r.hint(pair.Key, keys))
-		}
+		r.fail(pair.Line, "unknown key %q%s", pair.Key, r.hint(pair.Key, keys))
 	}
 }
 

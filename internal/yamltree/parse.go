@@ -23,6 +23,9 @@ func Parse(data []byte) (*Node, []Error) {
 	if bad, ok := errors.AsType[*textfile.EncodingError](err); ok {
 		return nil, []Error{errorAt(bad.Line, "%v", bad)}
 	}
+	if marks(text) > MaxMarks {
+		return nil, []Error{errorAt(0, "the file has more line ends and punctuation marks than the limit of %d", MaxMarks)}
+	}
 	if line := tooDeep(text); line > 0 {
 		return nil, []Error{depthError(line)}
 	}
@@ -56,6 +59,14 @@ func Parse(data []byte) (*Node, []Error) {
 
 func depthError(line int) Error {
 	return errorAt(line, "the nesting is deeper than the limit of %d levels", MaxDepth)
+}
+
+// marks bounds the number of tokens ahead of the lexer, which takes about 400 bytes for each.
+func marks(text string) (count int) {
+	for _, mark := range "\n,:-?[]{}&*!'\"" {
+		count += strings.Count(text, string(mark))
+	}
+	return count
 }
 
 // tooDeep returns the first line that opens more than MaxDepth lists with "- - -", or 0.
@@ -128,8 +139,12 @@ func explain(err error, lines []string) []Error {
 	}
 	line, hint := lines[at-1], ""
 	switch {
+	case strings.HasPrefix(line, "```"):
+		hint = "; remove the ``` lines that came with it from a Markdown page"
 	case strings.Contains(line, "\u00a0"):
 		hint = "; the line has a no-break space where it needs a plain one"
+	case strings.Contains(line, ":") && !strings.Contains(line+" ", ": "):
+		hint = "; a key needs a space after its colon"
 	case strings.Contains(syntax.GetMessage(), "escape"):
 		hint = `; a backslash stays as typed only in 'single quotes'`
 	case strings.Contains(line, "${") || strings.Contains(line, ": @") || strings.Count(line, ": ") > 1 && !strings.Contains(line, "{"):
