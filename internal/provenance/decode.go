@@ -5,14 +5,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/store/pack"
 )
-
-// maxSection bounds what a section decompresses to.
-const maxSection = 1 << 30
 
 // chunk is one checkpoint's provenance. What is decoded from it points into a whole section, so a caller that keeps a
 // little of it makes a copy.
@@ -37,13 +32,11 @@ func parseChunk(data []byte) (*chunk, error) {
 
 // open returns a reader of a section, which has failed already if that cannot be decompressed.
 func (c *chunk) open(section int) *pack.Reader {
-	if size, err := s2.DecodedLen(c.sections[section]); err == nil && size <= maxSection {
-		if data, err := s2.Decode(nil, c.sections[section]); err == nil {
-			return pack.NewReader(data)
-		}
+	data, err := pack.Decompress(c.sections[section])
+	r := pack.NewReader(data)
+	if err != nil {
+		r.Fail()
 	}
-	r := pack.NewReader(nil)
-	r.Fail()
 	return r
 }
 

@@ -4,8 +4,6 @@ import (
 	"math"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/store/pack"
 )
@@ -63,7 +61,7 @@ func Encode(batches []Batch, searchAttributes []string) []byte {
 	chunk.Int(earliest)
 	chunk.Int(latest)
 	for i := range e.sections {
-		e.scratch = s2.Encode(e.scratch[:cap(e.scratch)], e.sections[i].Buf)
+		e.scratch = pack.Compress(e.scratch[:cap(e.scratch)], e.sections[i].Buf)
 		chunk.Bytes(e.scratch)
 	}
 	return chunk.Buf

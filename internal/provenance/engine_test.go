@@ -214,7 +214,8 @@ func TestSearchKeysDoNotBringCheckpointsForward(t *testing.T) {
 	must(t, err)
 	defer func() { must(t, s.Close()) }()
 	checkpoints := 0
-	for range s.ReadProvenance(false) {
+	for _, err := range s.ReadProvenance(false) {
+		must(t, err)
 		checkpoints++
 	}
 	found := search(t, s, provenance.Query{Keys: map[string]string{"kafka.key": "4321"}, Types: []provenance.Type{provenance.Send}})

@@ -3,8 +3,6 @@ package provenance_test
 import (
 	"testing"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/weirflow/weir/internal/provenance"
 	"github.com/weirflow/weir/internal/store/pack"
 )
@@ -14,7 +12,7 @@ func FuzzChunk(f *testing.F) {
 	r := pack.NewReader(provenance.Encode(history(), []string{"tenant"}))
 	_, earliest, latest := r.Uint(), r.Int(), r.Int()
 	section := func() []byte {
-		data, err := s2.Decode(nil, r.Bytes())
+		data, err := pack.Decompress(r.Bytes())
 		must(f, err)
 		return data
 	}
@@ -27,7 +25,7 @@ func FuzzChunk(f *testing.F) {
 		w.Int(earliest)
 		w.Int(latest)
 		for _, data := range [][]byte{events, keys, details} {
-			w.Bytes(s2.Encode(nil, data))
+			w.Bytes(pack.Compress(nil, data))
 		}
 		const limit = 20
 		log := provenance.NewLog(chunks{w.Buf, w.Buf[:len(events)%len(w.Buf)]})

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/store/pack"
 	"github.com/weirflow/weir/internal/units"
@@ -34,13 +32,13 @@ func encodeSegment(id SegmentID, slots []*flowfile.FlowFile, emit func(frame []b
 		if len(block) < blockSize && slot < len(slots)-1 {
 			continue
 		}
-		if len(block) > maxFrame {
+		if len(block) > pack.MaxBlock {
 			return fmt.Errorf("a FlowFile takes %s, and the store holds at most %s in one",
-				units.Size(int64(len(block))), units.Size(maxFrame))
+				units.Size(int64(len(block))), units.Size(pack.MaxBlock))
 		}
-		room := frameHeader + s2.MaxEncodedLen(len(block))
+		room := frameHeader + pack.MaxCompressed(len(block))
 		e.frame = slices.Grow(e.frame[:0], room)[:room]
-		payload := s2.Encode(e.frame[frameHeader:], block)
+		payload := pack.Compress(e.frame[frameHeader:], block)
 		putFrameHeader(e.frame, uint64(id), payload)
 		if err := emit(e.frame[:frameHeader+len(payload)]); err != nil {
 			return err
@@ -58,12 +56,9 @@ func decodeSegment(id SegmentID, slots int, frames []byte) ([]*flowfile.FlowFile
 		if err != nil {
 			return nil, err
 		}
-		if size, err := s2.DecodedLen(payload); err != nil || size > maxFrame {
-			return nil, pack.ErrMalformed
-		}
-		block, err := s2.Decode(nil, payload)
+		block, err := pack.Decompress(payload)
 		if err != nil {
-			return nil, pack.ErrMalformed
+			return nil, err
 		}
 		for r.Continue(block); r.More(); {
 			if len(decoded) == slots {

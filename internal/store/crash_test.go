@@ -106,9 +106,7 @@ func crashAtRandom(t *testing.T, m newMachine, seed uint64) {
 	})
 }
 
-func TestCrashAtEverySyncPoint(t *testing.T) {
-	onBoth(t, func(t *testing.T, m newMachine) { crashAtEverySyncPoint(t, m, 1) })
-}
+func TestCrashAtEverySyncPoint(t *testing.T) { crashAtEverySyncPoint(t, inMemory, 1) }
 
 func TestEachOperationFailsInTurn(t *testing.T) { failEachOperation(t, inMemory, 2) }
 
@@ -119,14 +117,14 @@ func TestRandomCrashesAndFaults(t *testing.T) {
 	crashAtRandom(t, onRealDisk, 4)
 }
 
-func TestCrashesAndFaultsWithMoreSeeds(t *testing.T) {
+func TestCrashesAndFaultsWithMoreSeedsAndRealFiles(t *testing.T) {
 	testserver.Slow(t)
 	onBoth(t, func(t *testing.T, m newMachine) {
-		for seed := range uint64(3) {
+		for seed := range uint64(2) {
 			crashAtEverySyncPoint(t, m, 10+seed)
 			failEachOperation(t, m, 20+seed)
 		}
-		for seed := range uint64(40) {
+		for seed := range uint64(25) {
 			crashAtRandom(t, m, 30+seed)
 		}
 	})

@@ -9,7 +9,7 @@ import (
 // A frame is a payload after its length and checksum, both 32 bits, little-endian.
 const frameHeader = 8
 
-// maxFrame bounds a frame's payload, and what it decompresses to.
+// maxFrame bounds a frame of provenance.
 const maxFrame = 1 << 30
 
 var (

@@ -5,8 +5,6 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/store/pack"
 )
@@ -23,14 +21,14 @@ func FuzzDecodeSegment(f *testing.F) {
 	w.File(&flowfile.FlowFile{ID: 7, Content: flowfile.Content{Data: []byte("content")}})
 	w.File(nil)
 	f.Add(w.Buf, uint16(2))
-	f.Add(framed(1, s2.Encode(nil, w.Buf)), uint16(2))
+	f.Add(framed(1, pack.Compress(nil, w.Buf)), uint16(2))
 	f.Add(w.Buf, uint16(1))
 	f.Fuzz(func(t *testing.T, data []byte, slots uint16) {
 		half := len(data) / 2
 		for _, frames := range [][]byte{
 			data,
-			framed(1, s2.Encode(nil, data)),
-			append(framed(1, s2.Encode(nil, data[:half])), framed(1, s2.Encode(nil, data[half:]))...),
+			framed(1, pack.Compress(nil, data)),
+			append(framed(1, pack.Compress(nil, data[:half])), framed(1, pack.Compress(nil, data[half:]))...),
 		} {
 			if files, err := decodeSegment(1, int(slots), frames); err == nil && len(files) != int(slots) {
 				t.Fatalf("got %d slots, want %d", len(files), slots)

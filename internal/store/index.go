@@ -119,13 +119,13 @@ func (c change) apply(tx *sql.Tx) error {
 // statements prepares each statement of a transaction once, and stops at the first error.
 type statements struct {
 	tx       *sql.Tx
-	prepared map[string]*sql.Stmt // the transaction closes them
+	prepared map[string]*sql.Stmt
 	err      error
 }
 
 func (b *statements) exec(query string, args ...any) {
 	if b.err == nil && b.prepared[query] == nil {
-		b.prepared[query], b.err = b.tx.Prepare(query)
+		b.prepared[query], b.err = b.tx.Prepare(query) //nolint:sqlclosecheck // the transaction closes it
 	}
 	if b.err == nil {
 		_, b.err = b.prepared[query].Exec(args...)

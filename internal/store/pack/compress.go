@@ -1,0 +1,26 @@
+package pack
+
+import "github.com/klauspost/compress/s2"
+
+// MaxBlock bounds what a block decompresses to.
+const MaxBlock = 1 << 30
+
+// MaxCompressed returns the room that Compress needs for size bytes.
+func MaxCompressed(size int) int { return s2.MaxEncodedLen(size) }
+
+// Compress returns data as an S2 block, at the start of room if that is large enough.
+func Compress(room, data []byte) []byte {
+	return s2.Encode(room, data) //nolint:staticcheck // S2 is the stored format; its successor is another format
+}
+
+// Decompress returns a block's data in a buffer of its own.
+func Decompress(block []byte) ([]byte, error) {
+	if size, err := s2.DecodedLen(block); err != nil || size > MaxBlock {
+		return nil, ErrMalformed
+	}
+	data, err := s2.Decode(nil, block)
+	if err != nil {
+		return nil, ErrMalformed
+	}
+	return data, nil
+}
