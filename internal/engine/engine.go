@@ -136,10 +136,10 @@ func (e *Engine) reopen(cause error) error {
 	e.edit.Lock()
 	defer e.edit.Unlock()
 	old := e.current.Load()
-	_ = old.close() // it has failed already
 	old.mu.Lock()
-	old.fail(cause) // if it cannot be replaced yet, it says why, and the next Run tries again
+	old.fail(cause) // until it is replaced it says why, and the next Run tries again
 	old.mu.Unlock()
+	_ = old.close() // it can only repeat that
 	f, err := openFlow(e.options, e.redactor.Load)
 	if err != nil {
 		return err

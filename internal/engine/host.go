@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -65,57 +64,6 @@ func (h *host) Update(ctx context.Context, change func(*txn.Tx) error) error {
 		return errNotOpen
 	}
 	return h.runner.update(ctx, change)
-}
-
-// Drain waits for each queue downstream in turn, up to where it ended when its turn came. So it ends even while other
-// sources keep those queues busy. A cycle has no turns, and must be empty.
-func (h *host) Drain(ctx context.Context) error {
-	if h.runner == nil {
-		return errNotOpen
-	}
-	f := h.flow
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	reached := map[*step]bool{h.runner.step: true}
-	for _, s := range f.ordered {
-		if c := s.cycle; c != nil && slices.ContainsFunc(c.links, func(l *link) bool { return reached[l.to] }) {
-			reached[s] = true
-			if err := f.awaitMoved(ctx, c.empty); err != nil {
-				return err
-			}
-		}
-		if !reached[s] {
-			continue
-		}
-		for _, l := range s.outputs {
-			reached[l.to] = true
-			end := l.queue.End()
-			if err := f.awaitMoved(ctx, func() bool { return l.queue.Oldest() >= end }); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-var errEnding = errors.New("the flow is stopping, and what is queued stays for its next run")
-
-// awaitMoved is await for what only a running flow can bring about.
-func (f *flow) awaitMoved(ctx context.Context, done func() bool) error {
-	err := f.await(ctx, func() bool { return done() || f.run == nil || f.run.ending })
-	if err == nil && !done() {
-		return errEnding
-	}
-	return err
-}
-
-func (c *cycle) empty() bool {
-	for _, l := range c.links {
-		if count, _ := l.queue.Size(); count > 0 {
-			return false
-		}
-	}
-	return true
 }
 
 // panicError is a component's panic. It fails what the component was working on, not the process.

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weirflow/weir/internal/engine/queue"
 	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/sdk"
 )
@@ -50,6 +51,22 @@ func TestPrioritizers(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAPrioritizerSeesAWindowOfTheOldestEntries(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.source("in", numbers(queue.Window+1)...).perPoll = 5000
+		out := r.sink("out")
+		c := r.chain("in", "out")
+		c.Limit, c.Prioritize = 2*queue.Window, []plan.Prioritizer{plan.Newest}
+		r.hold("out")
+		r.start()
+		r.pass(time.Minute) // the queue leaves memory
+		r.release("out")
+		same(r, "the first", number(out.all()[0]), queue.Window-1)
+		same(r, "the first of the second batch", number(out.all()[1024]), queue.Window)
+		same(r, "delivered", out.len(), queue.Window+1)
+	})
 }
 
 func TestOthersPassPenalizedFlowFiles(t *testing.T) {
@@ -237,6 +254,28 @@ func TestASinkWithoutAKeyKeepsOneWriter(t *testing.T) {
 		r.chain("in", "out")
 		r.finish()
 		holds(r, "times of the batches", slices.Compact(out.times.all()), seconds(1, 2, 3, 4, 5)...)
+	})
+}
+
+func TestATrickleThatLeftMemoryComesBackInFullBatchesFromEveryInput(t *testing.T) {
+	withRig(t, func(r *rig) {
+		left, right, out := r.source("left"), r.source("right"), r.sink("out")
+		var sizes list[int]
+		out.before(func(_ context.Context, files []*sdk.File) error {
+			sizes.add(len(files))
+			return nil
+		})
+		r.chain("left", "out")
+		r.chain("right", "out")
+		r.hold("out")
+		r.start()
+		for range 10 {
+			left.publish("l")
+			right.publish("r")
+			r.pass(5 * time.Second)
+		}
+		r.release("out")
+		holds(r, "batches", sizes.all(), 20)
 	})
 }
 

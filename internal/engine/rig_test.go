@@ -221,7 +221,7 @@ func (r *rig) finish() {
 func (r *rig) powerOff() {
 	if r.disk.Crash(); r.ended != nil {
 		r.cancel()
-		<-r.ended
+		_ = r.end() // it fails for the crash
 	}
 	if r.Engine != nil {
 		_ = r.Close() // it fails for the crash

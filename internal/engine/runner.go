@@ -3,8 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/weirflow/weir/internal/decl"
@@ -257,63 +255,4 @@ func (r *runner) finishStop() {
 	delete(f.run.heldBack, r)
 	r.closed, r.step.runner = true, nil
 	f.reconsider()
-}
-
-// stumble records a fault that is tried again, and returns the pause before that.
-func (r *runner) stumble(err error) time.Duration {
-	pause := r.trouble.extend(r.spec.Retry)
-	r.report(&r.trouble, err, pause)
-	r.flow.reconsider()
-	return pause
-}
-
-// report logs a fault that lasts, and gives up if the run should.
-func (r *runner) report(trouble *streak, err error, pause time.Duration) {
-	if r.stopping && errors.Is(err, context.Canceled) {
-		return
-	}
-	r.complain("will try again", err, "in", pause)
-	if limit := r.flow.run.GiveUp; limit > 0 && time.Since(trouble.since) >= limit {
-		r.halt(fmt.Errorf("gave up after %s: %w", limit, err))
-	}
-}
-
-func (r *runner) recovered() {
-	if r.trouble.active() {
-		r.host.log.Info("works again", "after", time.Since(r.trouble.since).Round(time.Millisecond))
-		r.trouble = streak{}
-		r.flow.reconsider()
-	}
-}
-
-// halt ends the run. The step takes nothing more meanwhile.
-func (r *runner) halt(err error) {
-	r.step.stats.note(r.flow.redactor().Text(err.Error()))
-	r.flow.halt(fmt.Errorf("%s: %w", r.step.name(), err))
-	r.stop()
-}
-
-// complaints keeps a flood of errors from flooding the log.
-type complaints struct {
-	last    time.Time
-	skipped int
-}
-
-const complaintPeriod = 5 * time.Second
-
-func (r *runner) complain(message string, err error, more ...any) {
-	r.step.stats.note(r.flow.redactor().Text(err.Error()))
-	if time.Since(r.complaints.last) < complaintPeriod {
-		r.complaints.skipped++
-		return
-	}
-	more = append([]any{"cause", err}, more...)
-	if r.complaints.skipped > 0 {
-		more = append(more, "unlogged", r.complaints.skipped)
-	}
-	if p, ok := errors.AsType[*panicError](err); ok {
-		more = append(more, "stack", string(p.stack))
-	}
-	r.host.log.Warn(message, more...)
-	r.complaints = complaints{last: time.Now()}
 }

@@ -137,7 +137,6 @@ func (r *runner) want(allowance int64, now time.Time) *queue.Want {
 // gather fills a batch from the inputs, starting with a different one each time so that none starves.
 func (r *runner) gather(w *queue.Want) (blocked *link, refused bool) {
 	inputs := r.step.inputs
-	r.nextInput++
 	for i, count := 0, w.Count; i < len(inputs) && blocked == nil && !w.Full(); i++ {
 		l := inputs[(r.nextInput+i)%len(inputs)]
 		room := r.step.admits(l)
@@ -146,7 +145,7 @@ func (r *runner) gather(w *queue.Want) (blocked *link, refused bool) {
 			continue
 		}
 		w.Count = int(min(int64(count), room))
-		if l.queue.Take(w); w.Load != 0 {
+		if r.fill(w, l.queue); w.Load != 0 {
 			blocked = l
 		}
 		w.Count = count
@@ -157,10 +156,23 @@ func (r *runner) gather(w *queue.Want) (blocked *link, refused bool) {
 	return blocked, refused
 }
 
+// fill takes from q, and reads on from the disk once the batch is begun. Otherwise a backlog of small segments would
+// come out one to a batch, and fall ever further behind a slow step.
+func (r *runner) fill(w *queue.Want, q *queue.Queue) {
+	for q.Take(w); w.Load != 0 && len(w.Entries) > 0; q.Take(w) {
+		r.busy = true // so that its group's other ports stay shut while the lock is released
+		err := r.flow.load(q, w.Load)
+		if r.busy = false; err != nil {
+			return
+		}
+		w.Load = 0
+	}
+}
+
 func (r *runner) begin(j *job) *job {
 	j.routes, j.fullDetail = r.step.routes, r.step.group.fullProvenance()
 	r.busy, r.flushed, r.flush, r.wakeAt = true, false, false, time.Time{}
-	r.busySince = time.Now()
+	r.busySince, r.nextInput = time.Now(), r.nextInput+1
 	r.suspect(j)
 	return j
 }

@@ -123,7 +123,7 @@ func (w *world) addTransform(s *strand, kind string, call func(f *sdk.File, toke
 }
 
 func (w *world) extend(s *strand, depth int) {
-	stages := []func(*strand, int){w.mark, w.mark, w.split, w.reject, w.merge, w.cycle, w.funnel, w.enlarge}
+	stages := []func(*strand, int){w.mark, w.mark, w.split, w.reject, w.merge, w.cycle, w.penalize, w.funnel, w.enlarge}
 	if depth < 2 {
 		stages = append(stages, w.diamond, w.nest)
 	}
@@ -137,6 +137,16 @@ func (w *world) mark(s *strand, _ int) {
 		f.Set(id, "seen")
 		return success, nil
 	})
+}
+
+func (w *world) penalize(s *strand, _ int) {
+	w.step(w.addTransform(s, "penalize", func(f *sdk.File, token, id string) (sdk.Rel, error) {
+		if hash(token, id)%4 == 0 {
+			f.Penalize()
+		}
+		return success, nil
+	})).Penalty = 300 * time.Millisecond
+	s.ordered = false
 }
 
 func (w *world) funnel(s *strand, _ int) {

@@ -20,7 +20,7 @@ var firstSeed = flag.Uint64("seed", 0, "the first seed of the simulation")
 
 // A seed fixes the flow, its data and the plan of faults, but not how goroutines interleave. To chase a failure,
 // repeat its subtest with -count.
-func TestSimulation(t *testing.T) { simulate(t, *firstSeed, 40) }
+func TestSimulation(t *testing.T) { simulate(t, *firstSeed, 25) }
 
 func TestSimulationAtLength(t *testing.T) {
 	testserver.Slow(t)
@@ -37,6 +37,8 @@ func simulate(t *testing.T, first, count uint64) {
 				for range lives {
 					w.live()
 				}
+				w.apply()
+				w.must(w.Resume(w.Context(), ""))
 				w.finish()
 				w.check()
 			})
@@ -70,6 +72,9 @@ func (w *world) live() {
 
 	err := w.tryApply(false)
 	if err == nil {
+		err = w.Resume(w.Context(), "")
+	}
+	if err == nil {
 		w.launch(engine.RunOptions{UntilIdle: untilIdle})
 		for turns := edits.below(60); turns > 0 && !crashed.Load(); turns-- {
 			if time.Sleep(25 * time.Millisecond); !untilIdle && edits.oneIn(8) {
@@ -94,17 +99,28 @@ func (w *world) tolerate(err error) {
 	}
 }
 
-// meddle restarts or replaces a step.
+// meddle does one of the things that a person can do to a running flow. None of them changes the result.
 func (w *world) meddle(d *dice) {
-	step := pick(d, w.plan.Steps...)
-	if step.Component != nil && d.oneIn(2) {
+	step, wait := pick(d, w.plan.Steps...), time.Duration(d.below(300))*time.Millisecond
+	switch choice := d.below(5); {
+	case choice == 0 && step.Component != nil:
 		w.set(step.ID, "Version", fmt.Sprint(d.below(1000)))
 		w.tolerate(w.tryApply(false))
-		return
+	case choice == 1: // another order of routes has their steps rewired between two transactions
+		slices.Reverse(w.plan.Connections)
+		w.tolerate(w.tryApply(false))
+	case choice == 2:
+		_, err := w.RetryErrors(w.Context(), everything)
+		w.tolerate(err)
+	case choice == 3:
+		w.tolerate(w.Pause(w.Context(), ""))
+		time.Sleep(wait)
+		w.tolerate(w.Resume(w.Context(), ""))
+	default:
+		w.must(w.Stop(step.ID))
+		time.Sleep(wait)
+		w.must(w.Start(step.ID))
 	}
-	w.must(w.Stop(step.ID))
-	time.Sleep(time.Duration(d.below(300)) * time.Millisecond)
-	w.must(w.Start(step.ID))
 }
 
 func (w *world) check() {

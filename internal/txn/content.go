@@ -73,7 +73,7 @@ func (f *File) Slice(offset, size int64) {
 // Write replaces the content with what write produces, unless that fails.
 func (f *File) Write(write func(io.Writer) error) error {
 	w := &contentWriter{tx: f.tx}
-	defer w.close() // in case write panics
+	defer func() { _ = w.close() }() // in case write panics
 	err := write(w)
 	if err = errors.Join(err, w.close()); err != nil {
 		return err
