@@ -8,10 +8,9 @@ const MaxBlock = 1 << 30
 // MaxCompressed returns the room that Compress needs for size bytes.
 func MaxCompressed(size int) int { return s2.MaxEncodedLen(size) }
 
-// Compress returns data as an S2 block, at the start of room if that is large enough.
-func Compress(room, data []byte) []byte {
-	return s2.Encode(room, data) //nolint:staticcheck // S2 is the stored format; its successor is another format
-}
+// Compress returns data as a block, at the start of room if that is large enough. It keeps to the Snappy subset of S2,
+// as the library's other encoders are deprecated.
+func Compress(room, data []byte) []byte { return s2.EncodeSnappy(room, data) }
 
 // Decompress returns a block's data in a buffer of its own.
 func Decompress(block []byte) ([]byte, error) {
