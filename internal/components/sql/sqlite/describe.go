@@ -58,7 +58,7 @@ func typeOf(declared string) database.Type {
 	}{
 		{"TINYINT", database.Flag}, {"INT", database.Integer},
 		{"CHAR", database.Text}, {"CLOB", database.Text}, {"TEXT", database.Text}, {"BLOB", database.Binary},
-		{"REAL", database.Float}, {"FLOA", database.Float}, {"DOUB", database.Float},
+		{"REAL", database.Float}, {"FLOA", database.Float}, {"DOUBLE", database.Float},
 		{"BOOL", database.Flag}, {"DEC", database.Decimal}, {"NUM", database.Decimal}, {"JSON", database.JSON},
 		{"DATETIME", database.DateTime}, {"TIMESTAMP", database.DateTime}, {"DATE", database.Date}, {"TIME", database.Time},
 	} {
