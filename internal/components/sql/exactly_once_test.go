@@ -145,9 +145,7 @@ func TestACommitOfUnknownOutcomeWaitsForTheDatabase(t *testing.T) {
 // A COMMIT that the server is still working on must be waited for, and not taken as undone.
 func TestACommitThatIsStillOnItsWay(t *testing.T) {
 	on(t, func(d *db) {
-		// The driver asks the server to cancel when its connection breaks, which may come too late.
-		d.exec(keyless, `CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL;
-			EXCEPTION WHEN query_canceled THEN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END'`,
+		d.exec(keyless, "CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END'",
 			"CREATE CONSTRAINT TRIGGER pause AFTER INSERT ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION pause()")
 		gate, err := d.handle.Begin()
 		if err == nil {
@@ -158,9 +156,13 @@ func TestACommitThatIsStillOnItsWay(t *testing.T) {
 		}
 		defer gate.Rollback()
 		proxy := d.proxied()
-		live := d.putRecords("INSERT", once).Put(numbered(3)).Go()
+		r := d.putRecords("INSERT", once).Put(numbered(3))
+		live := r.Go()
 		d.awaitLockWait()
-		proxy.Cut()
+		proxy.Refuse() // also the driver's request to cancel the COMMIT
+		d.awaitLog(r, "will try again")
+		d.awaitLockWait()
+		proxy.Resume()
 		d.await("the sink to wait for the ledger", func() bool {
 			return d.rows("SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE '%FOR UPDATE'") != nil
 		})

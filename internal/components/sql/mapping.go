@@ -39,7 +39,7 @@ func verbOf(statementType string, attributes record.Attributes, allowed ...verb)
 			return v, nil
 		}
 	}
-	return "", fmt.Errorf("the attribute %s is %q, and must be one of %v", attrStatementType, text, allowed)
+	return "", fmt.Errorf("the attribute %s is %q, and must be one of %v", attrStatementType, text, slices.Clone(allowed)) // or it escapes
 }
 
 // columnMatching holds the properties that both record components have for matching fields with columns.

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/weirflow/weir/internal/components/sql/database"
 	"github.com/weirflow/weir/internal/formats"
@@ -115,9 +118,7 @@ func (s *sqlFeeder) feed(ctx context.Context, t *transaction, index int) error {
 func (s *sqlFeeder) scriptOf(ctx context.Context, t *transaction, f *sdk.File) (*script, error) {
 	text, err := s.Statement.Eval(f)
 	if !s.Statement.IsSet() {
-		var content []byte
-		content, err = f.Bytes()
-		text = strings.TrimPrefix(formats.Share(content), "\uFEFF")
+		text, err = contentText(f)
 	}
 	if err != nil {
 		return nil, err
@@ -130,6 +131,15 @@ func (s *sqlFeeder) scriptOf(ctx context.Context, t *transaction, f *sdk.File) (
 	s.lastText = text
 	s.lastScript, err = t.script(ctx, text, func(count int) ([]database.JDBCType, error) { return s.readTypes(f, count) })
 	return s.lastScript, err
+}
+
+// contentText reads UTF-8, or what a byte order mark says.
+func contentText(f *sdk.File) (string, error) {
+	content, err := f.Bytes()
+	if err == nil && len(content) > 0 && content[0] >= utf8.RuneSelf {
+		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	}
+	return formats.Share(content), err
 }
 
 func (s *sqlFeeder) review(context.Context, *item) error { return nil }

@@ -6,6 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/weirflow/weir/sdk/sdktest"
 )
 
@@ -181,11 +185,28 @@ func TestBadStatementsFailAlone(t *testing.T) {
 		result := d.putSQL().PutFile(
 			insertion(1), statement(sql), statement(sql, "int 1"), statement(sql, "4 4x"), statement(sql, "91 30/2/2024|d/M/yyyy"),
 			statement(" -- nothing\n"), statement("INSERT INTO t VALUES ('"), statement("COMMIT"), statement("DROP TABLE missing"),
-			statement("UPDATE t SET nope = 1"), statement("\uFEFFINSERT INTO t (id) VALUES (2);\r\n"),
+			statement("UPDATE t SET nope = 1"), insertion(2),
 		).Run()
 		d.wantFailures(result, "sql.args.1.type is not set", "number of a JDBC type", "sql.args.1.value", "no day of the calendar",
 			"no SQL statement", "", "COMMIT cannot be used", "missing", "nope")
 		d.want("SELECT id FROM t ORDER BY id", "1", "2")
+	})
+}
+
+func TestSQLAsEditorsSaveIt(t *testing.T) {
+	on(t, func(d *db) {
+		d.exec(keyless)
+		const sql = "-- a note\r\nINSERT INTO t\r\nVALUES (1, 'Zoë');\r\n\r\n"
+		r := d.putSQL()
+		for _, saved := range []encoding.Encoding{
+			unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+			charmap.Windows1252, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		} {
+			text, _ := saved.NewEncoder().String(sql)
+			r.Put(text)
+		}
+		d.wantFailures(r.Run(), "not UTF-8", "not UTF-8")
+		d.want("SELECT v, count(*) FROM t GROUP BY v", "Zoë|4")
 	})
 }
 

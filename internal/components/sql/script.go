@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/weirflow/weir/internal/components/sql/database"
 	"github.com/weirflow/weir/internal/components/sql/sqltext"
@@ -69,6 +70,9 @@ func (t *transaction) script(ctx context.Context, text string, typesOf func(coun
 		}
 	}
 
+	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return nil, errors.New("the SQL is not UTF-8 text; save it as that, and pass binary data as parameters")
+	}
 	profile := t.conn.Profile()
 	parsed := profile.Syntax.Parse(text)
 	if len(parsed) == 0 {

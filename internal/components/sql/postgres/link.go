@@ -36,9 +36,6 @@ type link struct {
 func mark(n int) string { return "$" + strconv.Itoa(n) }
 
 func (l *link) Exec(ctx context.Context, sql string) error {
-	if strings.IndexByte(sql, 0) >= 0 {
-		return database.Errorf(database.BadData, "the statement holds a NUL character")
-	}
 	if sql == "COMMIT" && l.conn.TxStatus() == 'E' { // the server would roll back, and report no error
 		return errors.New("the transaction had failed")
 	}
