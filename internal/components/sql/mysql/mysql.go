@@ -18,8 +18,8 @@ import (
 	"github.com/weirflow/weir/internal/components/sql/sqltext"
 )
 
-// statementBytes keeps a statement within the buffer that the driver reuses.
-const statementBytes = 220 << 10
+// statementBytes lets 1,000 usual rows share a round trip.
+const statementBytes = 1 << 20
 
 type dialect struct {
 	profile database.Profile
