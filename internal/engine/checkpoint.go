@@ -29,6 +29,7 @@ type checkpoints struct {
 
 	urgent     bool // something waits for the next one
 	everything bool // the next one saves a loss-tolerant flow's queues too
+	backedUp   bool // back pressure has held a source since the last one
 
 	contents    []flowfile.ContentID
 	trace       []provenance.Batch
@@ -68,7 +69,7 @@ func notify(signal chan struct{}) {
 
 // wakeCheckpoints says that there may be something to save or to evict.
 func (f *flow) wakeCheckpoints() {
-	if f.unsavedWeight() > f.options.Memory/2 {
+	if f.unsavedWeight() > f.options.Memory/4*3 {
 		f.hurry(true)
 	} else if !f.awake {
 		notify(f.signal)
@@ -100,13 +101,22 @@ func (f *flow) settings() plan.Settings {
 	return f.plan.Settings
 }
 
+// checkpointInterval is longer by default while the flow works off a backlog. Its queues are then full, and most of
+// what a checkpoint wrote from them would be gone before the next.
+func (f *flow) checkpointInterval() time.Duration {
+	if f.backedUp {
+		return cmp.Or(f.settings().Checkpoint, plan.BackedUpCheckpoint)
+	}
+	return cmp.Or(f.settings().Checkpoint, plan.DefaultCheckpoint)
+}
+
 func (f *flow) checkpointLoop() {
 	defer close(f.finished)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for f.unusable() == nil {
 		f.awake = f.hasUnsaved()
-		wait := cmp.Or(f.settings().Checkpoint, plan.DefaultCheckpoint) - time.Since(f.lastTime)
+		wait := f.checkpointInterval() - time.Since(f.lastTime)
 		if f.awake && (f.urgent || wait <= 0) {
 			f.checkpoint()
 			continue
@@ -136,12 +146,10 @@ func (f *flow) checkpoint() {
 	everything := f.everything || !settings.LossTolerant
 	c := &store.Checkpoint{Contents: f.contents}
 	c.Segments, c.Progress = f.queues.Cut(func(q *queue.Queue) bool { return everything || q == f.errors })
-	if f.queues.NextSegment() >= firstSegment(f.boot+1) {
-		f.saved.putJSON(keyNextSegment, "", f.queues.NextSegment())
-	}
+	f.reserveIDs()
 	trace := f.trace
 	c.Values, f.saved.changes = f.saved.changes, map[string][]byte{}
-	f.contents, f.trace, f.traceWeight, f.urgent, f.everything = nil, nil, 0, false, false
+	f.contents, f.trace, f.traceWeight, f.urgent, f.everything, f.backedUp = nil, nil, 0, false, false, false
 	f.lastCut, f.lastTime = f.lastCut+1, time.Now()
 
 	f.mu.Unlock()

@@ -34,6 +34,24 @@ func TestTheCheckpointIntervalBoundsTheWaitAndTheNumberOfCheckpoints(t *testing.
 	}
 }
 
+func TestTheDefaultIntervalIsLongerWhileABacklogIsWorkedOff(t *testing.T) {
+	for setting, want := range map[time.Duration]uint64{0: 10, plan.DefaultCheckpoint: 50} {
+		withRig(t, func(r *rig) {
+			r.plan.Settings.Checkpoint = setting
+			r.source("in", numbers(100_000)...)
+			r.sink("out").before(func(context.Context, []*sdk.File) error {
+				time.Sleep(50 * time.Millisecond)
+				return nil
+			})
+			r.chain("in", "out").Limit = 100
+			r.start()
+			before := r.Status().Checkpoints
+			r.pass(10 * time.Second)
+			same(r, "checkpoints", r.Status().Checkpoints-before, want)
+		})
+	}
+}
+
 func TestWhatComesAndGoesBetweenTwoCheckpointsIsNeverWritten(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.source("in", numbers(3000)...)
@@ -194,7 +212,9 @@ func TestTheSavedKeysKeepTheirForm(t *testing.T) {
 		same(r, "the queue", snapshot.Segments[0].Queue, "in\x1fsuccess\x1fout")
 	})
 	withRig(t, func(r *rig) {
-		values := map[string][]byte{"suspects\x1fout\x1f": []byte(`{"1024":2}`), "next-segment\x1f\x1f": []byte("1099511627776")}
+		values := map[string][]byte{
+			"suspects\x1fout\x1f": []byte(`{"1024":2}`), "next-segment\x1f\x1f": []byte("1099511627776"), "next-id\x1f\x1f": []byte("1099511627776"),
+		}
 		for key, value := range released {
 			values[key] = []byte(value)
 		}

@@ -126,8 +126,17 @@ func TestDurableInputIsInACheckpointAndKeepsItsDeliveryID(t *testing.T) {
 	})
 }
 
-func TestAnIDIsNeverUsedAgainAfterACrash(t *testing.T) {
+func TestAnIDIsNeverUsedAgainAfterACrash(t *testing.T) { idsAfterCrashes(t, nil) }
+
+func TestAnIDIsNeverUsedAgainOnceARunHasOutlastedItsShare(t *testing.T) {
+	idsAfterCrashes(t, map[string][]byte{"next-id\x1f\x1f": fmt.Append(nil, 1<<50)})
+}
+
+func idsAfterCrashes(t *testing.T, saved map[string][]byte) {
 	withRig(t, func(r *rig) {
+		s, err := r.disk.Open()
+		r.must(err)
+		r.must(errors.Join(s.Commit(&store.Checkpoint{Values: saved}), s.Close()))
 		r.plan.Settings.Checkpoint = time.Hour
 		r.source("in", "a")
 		var ids list[string]

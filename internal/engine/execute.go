@@ -82,14 +82,17 @@ func (r *runner) resetLanes() {
 	for _, lane := range r.lanes {
 		lane.Reset()
 	}
+	r.scratch.wipe()
 }
 
 // divide gives each worker its FlowFiles: by key, or else a stretch of the batch. files lists them all, in order.
 func (r *runner) divide(j *job) (files []*txn.File, shares []share) {
-	files, shares = make([]*txn.File, len(j.entries)), make([]share, len(r.lanes))
+	files, shares = r.scratch.inputs.borrow(len(j.entries))[:len(j.entries)], make([]share, len(r.lanes))
+	each := len(files)/len(shares) + 1
+	shared := r.scratch.shared.borrow(each * len(shares))
 	for i, lane := range r.lanes {
 		lane.Begin(j.flushing)
-		shares[i] = share{tx: lane, files: make([]*txn.File, 0, len(files)/len(shares)+1)}
+		shares[i] = share{tx: lane, files: shared[i*each : i*each : (i+1)*each]}
 	}
 	for i, e := range j.entries {
 		s, refusal := &shares[i*len(shares)/len(files)], j.suspicion.verdict(e.ID)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/internal/engine/queue"
-	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/internal/redact"
 	"github.com/weirflow/weir/internal/store"
@@ -58,18 +57,15 @@ func openFlow(o Options, redactor func() *redact.Redactor) (*flow, error) {
 	f.changed.L = &f.mu
 	f.services.flow = f
 	f.shared.Store, f.shared.Contents = snapshot.ID, s
-	f.shared.LastID.Store(uint64(flowfile.FirstID(snapshot.Boot)))
 	if err := f.saved.restore(snapshot.Values); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	f.queues = queue.Restore(snapshot.Segments, max(firstSegment(snapshot.Boot), f.saved.nextSegment))
+	f.shared.LastID.Store(uint64(f.firstID()))
+	f.queues = queue.Restore(snapshot.Segments, f.firstSegment())
 	f.errors = f.queues.Queue(plan.Errors)
 	f.startCheckpoints()
 	return f, nil
 }
-
-// firstSegment puts the boot count in every entry id. The saved counter covers a boot that outruns its share.
-func firstSegment(boot uint64) store.SegmentID { return store.SegmentID(boot << 34) }
 
 func (f *flow) close() error {
 	f.mu.Lock()

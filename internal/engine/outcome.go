@@ -45,7 +45,7 @@ func (r *runner) newOutcome(j *job) *outcome {
 	now := time.Now()
 	r.sample.refill(now)
 	return &outcome{
-		runner: r, job: j, now: now, done: make([]queue.Entry, 0, len(j.entries)),
+		runner: r, job: j, now: now, done: r.scratch.done.borrow(len(j.entries)),
 		trace: tracer{Batch: provenance.Batch{Step: r.step.id, Time: now}, sample: &r.sample, all: j.fullDetail},
 	}
 }

@@ -31,6 +31,7 @@ type runner struct {
 	lanes    []*txn.Tx // one for each worker
 	attempts map[uint64]int
 	sample   sampler
+	scratch  scratch
 
 	// The flow's mutex guards the rest.
 	opened, busy, stopping, closed bool

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/store"
 	"github.com/weirflow/weir/internal/txn"
 )
@@ -21,6 +22,7 @@ const separator = "\x1f"
 const (
 	keyOutline     = "outline"
 	keyCrashes     = "crashes"
+	keyNextID      = "next-id"
 	keyNextSegment = "next-segment"
 	keyPaused      = "paused"
 	keyState       = "state"
@@ -33,6 +35,7 @@ const (
 type saved struct {
 	outline     outline
 	crashes     int
+	nextID      flowfile.ID
 	nextSegment store.SegmentID
 	paused      map[string]string // the reason, by step; "" is the flow
 	steps       map[string]*savedStep
@@ -97,6 +100,8 @@ func (s *saved) restoreOne(kind, step, name string, value []byte) (err error) {
 		err = json.Unmarshal(value, &s.outline)
 	case keyCrashes:
 		err = json.Unmarshal(value, &s.crashes)
+	case keyNextID:
+		err = json.Unmarshal(value, &s.nextID)
 	case keyNextSegment:
 		err = json.Unmarshal(value, &s.nextSegment)
 	case keySuspects:

@@ -71,6 +71,7 @@ func (r *runner) nextJob() (j *job, alarm time.Time) {
 		allowance := f.allowance(s)
 		if allowance <= 0 || f.lacksMemory(s) {
 			if f.run.heldBack[r] = struct{}{}; allowance <= 0 { // else a checkpoint is sure to come
+				f.backedUp = f.backedUp || isSource
 				r.park()
 			}
 			return nil, time.Time{}
@@ -130,7 +131,7 @@ func (r *runner) want(allowance int64, now time.Time) *queue.Want {
 	}
 	w.Durable = r.Traits.DurableInput || r.cautious()
 	w.Count = min(w.Count, r.suspectBatch())
-	w.Entries = make([]queue.Entry, 0, min(int64(w.Count), r.step.waiting()))
+	w.Entries = r.scratch.taken.borrow(int(min(int64(w.Count), r.step.waiting())))
 	return w
 }
 

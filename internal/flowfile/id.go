@@ -11,8 +11,8 @@ import (
 // ID names a FlowFile within its store: the store's boot count above a counter, so none is ever given twice.
 type ID uint64
 
-// CounterBits is how many low bits of an ID count within one boot.
-const CounterBits = 44
+// CounterBits is how many low bits of an ID count within one boot. A boot that needs more goes on past them.
+const CounterBits = 36
 
 // FirstID returns the lowest ID of a boot.
 func FirstID(boot uint64) ID { return ID(boot << CounterBits) }

@@ -42,10 +42,10 @@ func (q *Queue) Pressure() (count, bytes int64) { return q.count - q.held, q.byt
 
 // Push adds FlowFiles at the end.
 func (q *Queue) Push(files []*flowfile.FlowFile) {
-	for _, f := range files {
+	for i, f := range files {
 		b := q.tail
 		if b == nil || b.closed {
-			b = &block{id: q.set.next}
+			b = &block{id: q.set.next, files: make([]*flowfile.FlowFile, 0, min(len(files)-i, store.MaxSlots))}
 			q.set.next++
 			q.link(b)
 		}
