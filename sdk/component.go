@@ -64,7 +64,8 @@ func Processor[T any, P interface {
 func Service[T any](options ...Option) Component { return declare[T](decl.Service, options) }
 
 func declare[T any](kind decl.Kind, options []Option) Component {
-	c := decl.Describe(reflect.TypeFor[T](), kind, decl.Bridge{Special: special, Hooks: hooks, Check: checkMethods})
+	ofKind := func(component any) decl.Hooks { return hooks(component, kind) }
+	c := decl.Describe(reflect.TypeFor[T](), kind, decl.Bridge{Special: special, Hooks: ofKind, Check: checkMethods})
 	for _, option := range options {
 		option.apply(c)
 	}

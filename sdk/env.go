@@ -31,7 +31,8 @@ func (e *Env) SetLag(n int64) { e.host().SetLag(n) }
 
 // Update runs a transaction of the processor's own, for what happens outside its calls: a request, a callback.
 // It waits for the processor's open transaction, so it must not be called from within one. Open and Durable may call
-// it. It commits unless it returns an error.
+// it. A Poll that waits for data, as it may without a [Traits.Period], is asked to make way. It commits unless it returns
+// an error, whatever the back pressure, so data should enter through Poll.
 func (e *Env) Update(ctx context.Context, change func(*Tx) error) error {
 	return e.host().Update(ctx, func(tx *txn.Tx) error { return change((*Tx)(tx)) })
 }

@@ -28,6 +28,9 @@ func Halt(err error) error {
 	return &txn.HaltError{Err: err}
 }
 
+// IsHalt tells whether err, or an error that it wraps, was marked by Halt. Such an error is never transient.
+func IsHalt(err error) bool { return txn.IsHalt(err) }
+
 // Invalid is a Validate method's refusal of a property. The message continues the property's name, as in
 // Invalid("Port", "must be set when %s is", ...).
 func Invalid(property, format string, args ...any) error {

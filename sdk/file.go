@@ -104,6 +104,7 @@ func (f *File) Sent(address string) { f.inner().SetAddress(address) }
 // neighbours in a queue mostly have consecutive ids. With [Traits.DurableInput] it survives a crash.
 func (f *File) DeliveryID() uint64 { return f.inner().Entry() }
 
-// Hold puts an input in the named bin until [Tx.Release], and returns the bin as it then stands. Its edits are undone.
-// It counts as still queued, so after a restart it arrives again. A Transform cannot hold.
+// Hold puts an input in the named bin until [Tx.Release], and returns the bin as it then stands. Its edits are undone,
+// and its forks are not. It counts as still queued, so after a restart it arrives again. A Transform cannot hold.
+// Bins are in memory, outside the queues' budget, so the processor must limit them.
 func (f *File) Hold(bin string) Bin { return Bin(f.inner().Hold(bin)) }

@@ -40,22 +40,22 @@ type (
 	tuner     interface{ Traits() Traits }
 )
 
-// hooks adapts a component's methods to the engine's types.
-func hooks(component any) decl.Hooks {
+// hooks adapts a component's methods to the engine's types. A method of another kind is the component's own business.
+func hooks(component any, kind decl.Kind) decl.Hooks {
 	h := decl.Hooks{Durable: durableHook(component)}
-	if c, ok := component.(transformer); ok {
+	if c, ok := component.(transformer); ok && (kind == decl.Transform || kind == decl.Source) {
 		h.Transform = func(ctx context.Context, f *txn.File) (string, error) {
 			rel, err := c.Transform(ctx, (*File)(f))
 			return rel.name, err
 		}
 	}
-	if c, ok := component.(poller); ok {
+	if c, ok := component.(poller); ok && kind == decl.Source {
 		h.Poll = func(ctx context.Context, tx *txn.Tx) error { return c.Poll(ctx, (*Tx)(tx)) }
 	}
-	if c, ok := component.(sender); ok {
+	if c, ok := component.(sender); ok && kind == decl.Sink {
 		h.Batch = batchHook(c.Send)
 	}
-	if c, ok := component.(processor); ok {
+	if c, ok := component.(processor); ok && kind == decl.Processor {
 		h.Batch = batchHook(c.Process)
 	}
 	if c, ok := component.(opener); ok {

@@ -101,3 +101,42 @@ func (p *listener) Open(ctx context.Context, env *sdk.Env) error {
 func TestAnUpdateCommitsUnlessItFails(t *testing.T) {
 	sdktest.Start(t, sdk.Source[listener]()).Run().Want("success", "subject")
 }
+
+// versatile has the method of every kind. Each says which was called.
+type versatile struct{ Success sdk.Rel }
+
+func (p *versatile) say(method string, files ...*sdk.File) error {
+	for _, f := range files {
+		f.SetContent([]byte(method))
+		f.Route(p.Success)
+	}
+	return nil
+}
+
+func (p *versatile) Transform(_ context.Context, f *sdk.File) (sdk.Rel, error) {
+	return p.Success, p.say("Transform", f)
+}
+
+func (p *versatile) Send(_ context.Context, _ *sdk.Tx, files []*sdk.File) error {
+	return p.say("Send", files...)
+}
+
+func (p *versatile) Process(_ context.Context, _ *sdk.Tx, files []*sdk.File) error {
+	return p.say("Process", files...)
+}
+
+func TestOnlyTheMethodOfTheDeclaredKindIsCalled(t *testing.T) {
+	for method, c := range map[string]sdk.Component{
+		"Transform": sdk.Transform[versatile](), "Send": sdk.Sink[versatile](), "Process": sdk.Processor[versatile](),
+	} {
+		sdktest.Start(t, c).Put("").Run().Want("success", method)
+	}
+}
+
+func TestAHaltIsKnownThroughWrappingAndIsNeverTransient(t *testing.T) {
+	cause := errors.New("gap")
+	halt := sdk.Transient(errors.Join(sdk.Halt(cause)))
+	if !sdk.IsHalt(halt) || sdk.IsTransient(halt) || sdk.IsHalt(sdk.Transient(cause)) || sdk.IsHalt(sdk.Halt(nil)) {
+		t.Error("a halt is mistaken")
+	}
+}

@@ -17,6 +17,9 @@ import (
 // The name keys what is stored. With ",cluster" all nodes share the state; otherwise each has its own. The version
 // is 1 unless given. A value stored by an older version goes through the component's UpgradeState; one that cannot
 // be read halts the flow, and the transaction does not commit.
+//
+// Several workers may use different keys. If one changes a key that another uses, their batch does not commit: a
+// Transform does it again, and goes on, with one worker, and a sink halts. [Traits.OneWorker] spares them that.
 type State[T any] struct {
 	prefix   string
 	declared decl.State

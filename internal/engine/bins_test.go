@@ -132,3 +132,22 @@ func TestAnUpdateCannotReleaseABin(t *testing.T) {
 		holds(r, "delivered", out.all(), "a+b")
 	})
 }
+
+func TestTheForksOfAHeldFlowFileGoOn(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.source("in", "a")
+		r.add("hold", processorType, &script{batch: func(_ context.Context, _ *sdk.Tx, files []*sdk.File) error {
+			for _, f := range files {
+				f.SetContent([]byte("before"))
+				f.Fork().Route(success)
+				f.Hold("bin")
+				f.Fork().Route(success)
+			}
+			return nil
+		}})
+		out := r.sink("out")
+		r.chain("in", "hold", "out")
+		r.start()
+		holds(r, "delivered", out.all(), "before", "a")
+	})
+}

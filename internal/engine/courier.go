@@ -93,6 +93,7 @@ func (r *runner) deliver(ctx context.Context, trouble *streak) (pause time.Durat
 		*trouble = streak{}
 		f.saved.removeNotes(r.step.id, len(notes))
 		f.wakeCheckpoints()
+		f.changed.Broadcast()
 	case txn.IsHalt(err):
 		r.halt(err)
 		return 0, true

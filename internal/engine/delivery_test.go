@@ -129,7 +129,7 @@ func TestDurableInputIsInACheckpointAndKeepsItsDeliveryID(t *testing.T) {
 func TestAnIDIsNeverUsedAgainAfterACrash(t *testing.T) { idsAfterCrashes(t, nil) }
 
 func TestAnIDIsNeverUsedAgainOnceARunHasOutlastedItsShare(t *testing.T) {
-	idsAfterCrashes(t, map[string][]byte{"next-id\x1f\x1f": fmt.Append(nil, 1<<50)})
+	idsAfterCrashes(t, map[string][]byte{"next-id\x1f\x1f": fmt.Append(nil, 1<<50), "next-segment\x1f\x1f": fmt.Append(nil, 1<<40)})
 }
 
 func idsAfterCrashes(t *testing.T, saved map[string][]byte) {
@@ -377,5 +377,81 @@ func TestAnUpdateCommitsAndSyncMakesItDurable(t *testing.T) {
 		holds(r, "delivered", out.all(), "kept")
 		r.mustFail(receive("closed", nil), "only an open processor")
 		same(r, "the source", r.status("in").Condition, engine.Stopped)
+	})
+}
+
+func TestAnUpdateDoesNotWaitForASourcesNextData(t *testing.T) {
+	withRig(t, func(r *rig) {
+		in, out := r.source("in", "a"), r.sink("out")
+		env := in.keepEnv()
+		in.durable = func(ctx context.Context, notes []int) error {
+			return env().Update(ctx, func(*sdk.Tx) error {
+				in.acks.add(notes...)
+				return nil
+			})
+		}
+		r.chain("in", "out")
+		r.start()
+		r.pass(time.Second)
+		same(r, "acknowledged while the poll waits", in.acknowledged(), 1)
+		in.publish("b")
+		r.pass(time.Second)
+		holds(r, "delivered", out.all(), "a", "b")
+	})
+}
+
+func TestAnUpdateLetsAPollThatDoesNotWaitFinish(t *testing.T) {
+	withRig(t, func(r *rig) {
+		var polls list[error]
+		slow := &script{traits: sdk.Traits{Period: time.Hour}, poll: func(ctx context.Context, _ *sdk.Tx, _ *sdk.State[int]) error {
+			time.Sleep(time.Minute)
+			polls.add(ctx.Err())
+			return nil
+		}}
+		env := slow.keepEnv()
+		r.add("in", sourceType, slow)
+		r.start()
+		r.must(env().Update(r.Context(), func(*sdk.Tx) error { return nil }))
+		holds(r, "polls", polls.all(), nil)
+	})
+}
+
+func TestUntilIdleWaitsForItsLastAcknowledgementOrSaysThatItFailed(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.plan.Settings.Checkpoint = time.Hour
+		in, out := r.source("in", "a"), r.sink("out")
+		acknowledge, back := in.durable, time.Now().Add(90*time.Second)
+		in.durable = func(ctx context.Context, notes []int) error {
+			if time.Now().Before(back) {
+				return errDown
+			}
+			return acknowledge(ctx, notes)
+		}
+		r.chain("in", "out")
+		r.mustFail(r.tryFinish(), "in: gave up after 1m0s")
+		r.finish()
+		same(r, "acknowledged", in.acknowledged(), 1)
+		within(r, "seconds after the server was back", int(time.Since(back).Seconds()), 0, 5)
+		holds(r, "delivered", out.all(), "a")
+	})
+}
+
+func TestASliceInTheErrorQueueDoesNotKeepItsContentFile(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.source("in", "a").decorate = func(f *sdk.File) { _ = writeLarge(f, "onetwo") }
+		r.transform("split", each(func(f *sdk.File) (sdk.Rel, error) {
+			early, late := f.Fork(), f.Fork()
+			early.Slice(0, 3)
+			early.Fail(errors.New("early"))
+			late.Slice(3, 3)
+			late.Route(success)
+			return other, nil
+		}))
+		r.transform("check", each(func(*sdk.File) (sdk.Rel, error) { return failure, errors.New("late") }))
+		r.chain("in", "split", "check")
+		r.finish()
+		r.reopen()
+		holds(r, "errors", r.failures(), "one: early", "two: late")
+		holds(r, "content files", r.filesIn("content/"))
 	})
 }

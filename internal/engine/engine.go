@@ -81,7 +81,8 @@ func (e *Engine) Sync(ctx context.Context) error { return e.current.Load().sync(
 
 // RunOptions says when a run ends by itself.
 type RunOptions struct {
-	// UntilIdle ends the run once every source has reached its end, bins are flushed and the queues are empty.
+	// UntilIdle ends the run once every source has reached its end, bins are flushed, the queues are empty and
+	// all is acknowledged.
 	UntilIdle bool
 	// GiveUp ends the run once one fault has lasted this long. Zero waits for ever.
 	GiveUp time.Duration

@@ -54,6 +54,7 @@ func (r *runner) execute(j *job) {
 	workers.Wait()
 
 	o := r.newOutcome(j)
+	r.refuseSharedState(o, shares)
 	for i := range shares {
 		s := &shares[i]
 		if o.fault != nil && r.key == nil {
@@ -69,6 +70,28 @@ func (r *runner) execute(j *job) {
 		o.addChanges(s.tx)
 	}
 	r.commit(o, started)
+}
+
+// refuseSharedState undoes a batch whose workers met at a key of the state, since one's change would be lost. A Transform
+// does it again on one worker. A sink has had its effects, and may have bins with each worker, so it halts.
+func (r *runner) refuseSharedState(o *outcome, shares []share) {
+	if len(shares) == 1 {
+		return
+	}
+	key, shared := txn.SharedState(r.lanes)
+	if !shared {
+		return
+	}
+	for i := range shares {
+		shares[i].undo()
+		shares[i].attempted = nil
+	}
+	if r.spec.Component.Kind == decl.Sink {
+		o.fault = &txn.HaltError{Err: fmt.Errorf("several workers used the state %q at once; give the step one worker", key)}
+		return
+	}
+	r.oneWorker = true
+	r.host.log.Warn("several workers used the same state at once, so the step goes on with one", "state", key)
 }
 
 func worse(a, b error) error {
@@ -87,10 +110,14 @@ func (r *runner) resetLanes() {
 
 // divide gives each worker its FlowFiles: by key, or else a stretch of the batch. files lists them all, in order.
 func (r *runner) divide(j *job) (files []*txn.File, shares []share) {
-	files, shares = r.scratch.inputs.borrow(len(j.entries))[:len(j.entries)], make([]share, len(r.lanes))
+	lanes := r.lanes
+	if r.oneWorker {
+		lanes = lanes[:1]
+	}
+	files, shares = r.scratch.inputs.borrow(len(j.entries))[:len(j.entries)], make([]share, len(lanes))
 	each := len(files)/len(shares) + 1
 	shared := r.scratch.shared.borrow(each * len(shares))
-	for i, lane := range r.lanes {
+	for i, lane := range lanes {
 		lane.Begin(j.flushing)
 		shares[i] = share{tx: lane, files: shared[i*each : i*each : (i+1)*each]}
 	}
@@ -136,7 +163,7 @@ func (s *share) undo() {
 
 func (r *runner) work(j *job, s *share) {
 	switch {
-	case r.Hooks.Batch == nil || r.spec.Component.Kind == decl.Source:
+	case r.Hooks.Batch == nil:
 		r.transform(j, s)
 	case len(s.files) > 0 || s.tx.Holding() || j.due:
 		r.batchCall(j, s)
@@ -229,7 +256,11 @@ func (r *runner) poll(j *job, started time.Time) {
 
 // update runs a transaction that the component began itself.
 func (r *runner) update(ctx context.Context, change func(*txn.Tx) error) error {
-	if err := r.takeTurn(ctx); err != nil {
+	take := r.takeTurn
+	if r.Hooks.Poll != nil && r.Traits.Period == 0 { // its poll may wait for data for ever
+		take = r.borrowTurn
+	}
+	if err := take(ctx); err != nil {
 		return err
 	}
 	defer r.endTurn()

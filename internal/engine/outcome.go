@@ -160,6 +160,9 @@ func (o *outcome) send(f *txn.File, before *flowfile.FlowFile) *flowfile.FlowFil
 		return nil
 	}
 
+	if toErrors {
+		f.Detach()
+	}
 	result := f.Result(o.penaltyEnd(f, to, relationship, err))
 	if detailed {
 		o.trace.detail(before, result)

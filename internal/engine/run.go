@@ -152,8 +152,19 @@ func (f *flow) idle() bool {
 		condition, detail := f.condition(stuck)
 		f.halt(fmt.Errorf("%w: %s is %s%s, with %d FlowFiles before it",
 			ErrStuck, stuck.name(), condition, brackets(detail), stuck.queued()))
+	case slices.ContainsFunc(f.ordered, f.owesNotes):
+		if f.hasUnsaved() {
+			f.hurry(false)
+		}
+		return false
 	}
 	return true
+}
+
+// owesNotes tells whether s has yet to act on an after-durable note.
+func (f *flow) owesNotes(s *step) bool {
+	kept := f.saved.steps[s.id]
+	return kept != nil && len(kept.notes) > 0 && s.runner != nil && s.runner.opened && s.runner.Hooks.Durable != nil
 }
 
 func brackets(text string) string {

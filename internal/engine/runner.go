@@ -28,17 +28,18 @@ type runner struct {
 
 	// Whoever has the turn uses these.
 	prepared
-	lanes    []*txn.Tx // one for each worker
-	attempts map[uint64]int
-	sample   sampler
-	scratch  scratch
+	lanes     []*txn.Tx // one for each worker
+	oneWorker bool      // its workers were found to share state
+	attempts  map[uint64]int
+	sample    sampler
+	scratch   scratch
 
 	// The flow's mutex guards the rest.
 	opened, busy, stopping, closed bool
 	parked                         bool // it does not count as active
 	dormant                        bool // it was paused or had no work when it last looked
 	awaitsCheckpoint               bool
-	turnWanted                     bool               // by a change of the plan
+	turnWanted                     int                // by changes of the plan, and by the component itself
 	interrupt                      context.CancelFunc // of the open poll
 	abandoned                      error              // why a transaction could not commit
 	batch                          int
@@ -107,17 +108,19 @@ func (r *runner) interruptPoll() {
 	}
 }
 
-// borrowTurn is takeTurn that does not wait for a source's next data. The caller wakes the runner afterwards.
+// borrowTurn is takeTurn that does not wait for a source's next data.
 func (r *runner) borrowTurn(ctx context.Context) error {
-	setWanted := func(wanted bool) {
-		r.flow.mu.Lock()
-		defer r.flow.mu.Unlock()
-		r.turnWanted = wanted
-		r.interruptPoll()
-	}
-	setWanted(true)
-	defer setWanted(false)
-	return r.takeTurn(ctx)
+	f := r.flow
+	f.mu.Lock()
+	r.turnWanted++
+	r.interruptPoll()
+	f.mu.Unlock()
+	err := r.takeTurn(ctx)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	r.turnWanted--
+	notify(r.signal) // it may have stood aside
+	return err
 }
 
 // rest waits for a wake, or for alarm if that is set.

@@ -68,12 +68,14 @@ func (tx *Tx) ForgetBins() {
 	tx.released = nil
 }
 
-// Hold puts an input in a bin, as it came, and returns the bin as it then stands.
+// Hold puts an input in a bin, as it came, and returns the bin as it then stands. Its forks go their own ways.
 func (f *File) Hold(name string) Bin {
 	if f.base == nil {
 		panic("only an input can be held")
 	}
+	first, last := f.firstChild, f.lastChild
 	f.Undo()
+	f.firstChild, f.lastChild = first, last
 	f.tx.bins.holds++
 	f.fate, f.hold = Held, f.tx.bins.holds
 	c := f.tx.bins.change(name)

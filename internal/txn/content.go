@@ -70,6 +70,18 @@ func (f *File) Slice(offset, size int64) {
 	f.replace(f.now.Content.Slice(offset, size))
 }
 
+// Detach copies a small slice of a content file into memory, so that a FlowFile that may stay for long does not keep the
+// whole file. A transaction copies at most MaxInline.
+func (f *File) Detach() {
+	if f.now.Content.Extent == nil || f.tx.detached+f.Size() > MaxInline {
+		return
+	}
+	if data, err := f.Bytes(); err == nil { // else it is damaged, or the transaction is broken
+		f.now.Content, f.changed = flowfile.Content{Data: data}, true
+		f.tx.detached += f.Size()
+	}
+}
+
 // Write replaces the content with what write produces, unless that fails.
 func (f *File) Write(write func(io.Writer) error) error {
 	w := &contentWriter{tx: f.tx}

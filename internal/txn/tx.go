@@ -3,7 +3,6 @@
 package txn
 
 import (
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -33,20 +32,15 @@ type Tx struct {
 	roots    []*File // those made from nothing or from several parents
 	released []*File // those taken out of bins
 	bins     bins
-	state    []StateChange
+	state    stateEdits
 	notes    [][]byte
 	counts   []Count
 	created  []flowfile.ContentID
 	opened   map[flowfile.ContentID]store.ContentReader
+	detached int64
 	wake     time.Time
 	flushing bool
 	broken   error
-}
-
-// StateChange sets a key of the step's state, or deletes it if Value is nil.
-type StateChange struct {
-	Key   string
-	Value []byte
 }
 
 // Count adds to one of the step's counters.
@@ -68,8 +62,8 @@ func (tx *Tx) Reset() {
 	tx.closeContents()
 	tx.memory.release()
 	tx.ForgetBins()
-	tx.roots, tx.state, tx.notes, tx.counts, tx.created = nil, nil, nil, nil, nil
-	tx.wake, tx.broken = time.Time{}, nil
+	tx.roots, tx.state, tx.notes, tx.counts, tx.created = nil, stateEdits{}, nil, nil, nil
+	tx.detached, tx.wake, tx.broken = 0, time.Time{}, nil
 }
 
 // Env returns the step's surroundings.
@@ -128,34 +122,6 @@ func (tx *Tx) millis() int64 {
 	return tx.now.UnixMilli()
 }
 
-// State returns a key's value as this transaction sees it, or nil.
-func (tx *Tx) State(key string) []byte {
-	for i := len(tx.state) - 1; i >= 0; i-- {
-		if tx.state[i].Key == key {
-			return tx.state[i].Value
-		}
-	}
-	return tx.env.host.State(key)
-}
-
-// StateUnder returns every key that starts with prefix, as this transaction sees them.
-func (tx *Tx) StateUnder(prefix string) map[string][]byte {
-	values := tx.env.host.StateUnder(prefix)
-	for _, change := range tx.state {
-		if change.Value == nil {
-			delete(values, change.Key)
-		} else if strings.HasPrefix(change.Key, prefix) {
-			values[change.Key] = change.Value
-		}
-	}
-	return values
-}
-
-// SetState sets a key, or deletes it if value is nil.
-func (tx *Tx) SetState(key string, value []byte) {
-	tx.state = append(tx.state, StateChange{key, value})
-}
-
 // AddNote saves a note for the step, to be handed back once this transaction is durable.
 func (tx *Tx) AddNote(note []byte) { tx.notes = append(tx.notes, note) }
 
@@ -184,11 +150,14 @@ func (tx *Tx) Break(err error) error {
 type Mark struct{ roots, state, notes, counts int }
 
 // Mark returns the present point.
-func (tx *Tx) Mark() Mark { return Mark{len(tx.roots), len(tx.state), len(tx.notes), len(tx.counts)} }
+func (tx *Tx) Mark() Mark {
+	return Mark{len(tx.roots), len(tx.state.changes), len(tx.notes), len(tx.counts)}
+}
 
 // Undo takes back the new FlowFiles, state, notes and counts since m. Each input is undone by itself.
 func (tx *Tx) Undo(m Mark) {
-	tx.roots, tx.state, tx.notes, tx.counts = tx.roots[:m.roots], tx.state[:m.state], tx.notes[:m.notes], tx.counts[:m.counts]
+	tx.roots, tx.notes, tx.counts = tx.roots[:m.roots], tx.notes[:m.notes], tx.counts[:m.counts]
+	tx.state.undo(m.state)
 }
 
 // Changes is what a transaction did, apart from its inputs.
@@ -206,7 +175,7 @@ type Changes struct {
 // Changes returns what the transaction has done so far.
 func (tx *Tx) Changes() Changes {
 	return Changes{
-		Released: tx.released, Roots: tx.roots, State: tx.state, Notes: tx.notes, Counts: tx.counts,
+		Released: tx.released, Roots: tx.roots, State: tx.state.changes, Notes: tx.notes, Counts: tx.counts,
 		Contents: tx.created, Wake: tx.wake, Broken: tx.broken,
 	}
 }

@@ -140,11 +140,14 @@ func TestUndoToAMark(t *testing.T) {
 	tx.SetState("s/gone", nil)
 	mark := tx.Mark()
 	tx.SetState("s/a", []byte("2"))
+	tx.SetState("s/gone", []byte("2"))
+	tx.SetState("s/new", []byte("2"))
+	tx.SetState("s/a", nil)
 	tx.Create("")
 	tx.AddNote([]byte("n"))
 	tx.Count("c", 1)
 	tx.Undo(mark)
-	if c := tx.Changes(); len(c.Roots)+len(c.Notes)+len(c.Counts) != 0 || tx.State("s/gone") != nil {
+	if c := tx.Changes(); len(c.Roots)+len(c.Notes)+len(c.Counts) != 0 || tx.State("s/gone") != nil || string(tx.State("s/a")) != "1" {
 		t.Errorf("left %+v", c)
 	}
 	if got := tx.StateUnder("s/"); !reflect.DeepEqual(got, map[string][]byte{"s/a": []byte("1")}) {
