@@ -1,6 +1,7 @@
 package flowfile
 
 import (
+	"encoding/binary"
 	"slices"
 	"unsafe"
 )
@@ -53,12 +54,21 @@ func (l *Layer) Lookup(name string) (string, bool) {
 
 // Find returns the last value of name in list.
 func Find(list []Attribute, name string) (string, bool) {
+	tail := tailOf(name)
 	for i := len(list) - 1; i >= 0; i-- {
-		if list[i].Name == name {
+		if other := list[i].Name; len(other) == len(name) && tailOf(other) == tail && other == name {
 			return list[i].Value, true
 		}
 	}
 	return "", false
+}
+
+// tailOf tells apart most names of one length, such as those of a numbered series, without a call.
+func tailOf(name string) uint64 {
+	if len(name) < 8 {
+		return 0
+	}
+	return binary.LittleEndian.Uint64([]byte(name[len(name)-8:]))
 }
 
 // Flatten returns a new slice with each attribute once, in the order they were first set.

@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	// headroom is how much garbage a busy process may gather between two collections.
-	headroom = 64 << 20
+	// A busy process may gather this much garbage between two collections. What one costs follows the live memory that
+	// holds pointers, so the headroom does too.
+	leastHeadroom, mostHeadroom = 48 << 20, 128 << 20
+	headroomPerScanned          = 4
 	// quietAfter is how long without a collection ends a busy spell.
 	quietAfter = 5 * time.Second
 
@@ -37,7 +39,7 @@ func pace() {
 		select {
 		case <-collected:
 			if time.Since(last) < quietAfter {
-				debug.SetGCPercent(busyPercent(live()))
+				debug.SetGCPercent(busyPercent(measure()))
 				quiet = time.After(quietAfter)
 			}
 			last = time.Now()
@@ -51,14 +53,16 @@ func pace() {
 	}
 }
 
-func busyPercent(live uint64) int {
+func busyPercent(live, scanned uint64) int {
+	headroom := min(max(headroomPerScanned*scanned, leastHeadroom), mostHeadroom)
 	return max(usualPercent, int(100*headroom/max(live, smallestHeap)))
 }
 
-func live() uint64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+// measure returns the bytes that the last collection found alive, and how many of them it had to scan.
+func measure() (live, scanned uint64) {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64(), samples[1].Value.Uint64()
 }
 
 // nextCollection returns a channel that closes after the next collection.

@@ -5,10 +5,13 @@ import (
 	"testing"
 )
 
-func TestABusyHeapGetsItsHeadroomOrDoubles(t *testing.T) {
-	for live, want := range map[uint64]int{0: 1600, 4 << 20: 1600, 16 << 20: 400, 64 << 20: 100, 1 << 40: 100} {
-		if got := busyPercent(live); got != want {
-			t.Errorf("with %d bytes live: got %d%%, want %d%%", live, got, want)
+func TestABusyHeapGetsHeadroomByWhatItCostsToScan(t *testing.T) {
+	for _, c := range []struct {
+		live, scanned uint64 // in MB
+		percent       int
+	}{{0, 0, 1200}, {16, 1, 300}, {32, 16, 200}, {64, 64, 200}, {64, 1, 100}, {1000, 1000, 100}} {
+		if got := busyPercent(c.live<<20, c.scanned<<20); got != c.percent {
+			t.Errorf("%+v: got %d%%", c, got)
 		}
 	}
 }
@@ -19,7 +22,7 @@ func TestEachCollectionIsNoticed(t *testing.T) {
 		runtime.GC()
 		<-collected
 	}
-	if live() == 0 {
+	if live, scanned := measure(); live == 0 || scanned == 0 {
 		t.Error("the runtime reports no live heap")
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weirflow/weir/internal/lang/java"
 	"github.com/weirflow/weir/internal/lang/jsonpath"
+	"github.com/weirflow/weir/internal/lang/jsonstring"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -134,7 +135,7 @@ func (p *AttributesToJSON) appendMember(object []byte, name, value string, null 
 	if len(object) > len("{") {
 		object = append(object, ',')
 	}
-	object, err := appendQuote(object, name)
+	object, err := jsonstring.AppendQuoted(object, name)
 	object = append(object, ':')
 	switch {
 	case err != nil:
@@ -143,7 +144,7 @@ func (p *AttributesToJSON) appendMember(object []byte, name, value string, null 
 	case p.Strategy == "NESTED" && looksNested(value):
 		object, err = appendNested(object, value)
 	default:
-		object, err = appendQuote(object, value)
+		object, err = jsonstring.AppendQuoted(object, value)
 	}
 	if err != nil && !utf8.ValidString(name+value) {
 		err = errors.New("it is not UTF-8 text")

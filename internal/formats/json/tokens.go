@@ -1,15 +1,11 @@
 package json
 
 import (
-	"encoding/binary"
 	"errors"
-	"math/bits"
 	"strconv"
-	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/lang/jsonstring"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -43,53 +39,18 @@ func (b *builder) literal(word string, v record.Value) (record.Value, error) {
 	return v, errMalformed
 }
 
-const (
-	eachByte = 0x0101010101010101
-	highBits = 0x80 * eachByte
-)
-
-// plainRun returns where the next quote, backslash or control character stands, or the end of text, and whether
-// all before it is ASCII. It looks at eight bytes at a time.
-func plainRun(text []byte, pos int) (end int, ascii bool) {
-	var seen uint64
-	for ; pos+8 <= len(text); pos += 8 {
-		word := binary.LittleEndian.Uint64(text[pos:])
-		// A subtraction sets the high bit of the first ASCII byte that is below what is subtracted.
-		quotes, backslashes := word^'"'*eachByte, word^'\\'*eachByte
-		if stops := ((quotes - eachByte) | (backslashes - eachByte) | (word - ' '*eachByte)) &^ word & highBits; stops != 0 {
-			seen |= word & (stops ^ (stops - 1))
-			return pos + bits.TrailingZeros64(stops)/8, seen&highBits == 0
-		}
-		seen |= word
-	}
-	for ; pos < len(text) && text[pos] >= ' ' && text[pos] != '"' && text[pos] != '\\'; pos++ {
-		seen |= uint64(text[pos])
-	}
-	return pos, seen&highBits == 0
-}
-
 // string reads the string whose opening quote is at b.pos.
 func (b *builder) string() (string, bool) {
-	start := b.pos + 1
-	end, ascii := plainRun(b.text, start)
-	if end == len(b.text) || b.text[end] != '"' {
-		return b.escapedString(end)
-	}
-	b.pos = end + 1
-	return formats.Share(b.text[start:end]), ascii || utf8.Valid(b.text[start:end])
-}
-
-func (b *builder) escapedString(end int) (string, bool) {
-	for end+1 < len(b.text) && b.text[end] == '\\' {
-		end, _ = plainRun(b.text, end+2)
-	}
-	if end == len(b.text) {
+	start := b.pos
+	end, escaped := jsonstring.Scan(b.text, start)
+	if end == 0 {
 		return "", false
 	}
-	var err error
-	b.scratch, err = jsontext.AppendUnquote(b.scratch[:0], b.text[b.pos:end+1])
-	b.pos = end + 1
-	return b.arena.Text(b.scratch), err == nil
+	if b.pos = end; !escaped {
+		return formats.Share(b.text[start+1 : end-1]), true
+	}
+	b.scratch = jsonstring.AppendUnquoted(b.scratch[:0], b.text[start:end])
+	return b.arena.Text(b.scratch), true
 }
 
 // digits moves past a run of digits, and returns its length and, if that is at most 19, its value.

@@ -3,12 +3,9 @@ package jsonpath
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"sync"
 	"unicode/utf8"
 	"unsafe"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Document is indexed JSON. One goroutine uses it at a time.
@@ -18,7 +15,6 @@ type Document struct {
 	parts []Value // set in place of src for an array or object gathered from other values
 
 	reading reading
-	indexer *indexer
 }
 
 // node is one value or member name. Nodes are in the order of the text, so a
@@ -35,7 +31,7 @@ type node struct {
 // maxPooledNodes keeps one huge document from pinning its index.
 const maxPooledNodes = 1 << 18
 
-var documents = sync.Pool{New: func() any { return &Document{indexer: new(indexer)} }}
+var documents = sync.Pool{New: func() any { return new(Document) }}
 
 // Parse checks and indexes one JSON value. The document and every result read
 // from it share src, which must never change afterwards.
@@ -93,92 +89,7 @@ func (d *Document) HasStringOver(limit int) bool {
 
 // parseValue reads JSON that is part of a path or an edit.
 func parseValue(src []byte) (Value, error) {
-	d := &Document{indexer: new(indexer)}
+	d := new(Document)
 	err := d.index(src)
-	d.indexer = nil
 	return d.Root(), err
-}
-
-// indexer is the scratch space for building an index.
-type indexer struct {
-	input   bytes.Buffer // the one reader that the decoder does not copy from
-	decoder jsontext.Decoder
-	open    []uint32 // containers not yet closed
-}
-
-var decoderOptions = []jsontext.Options{jsontext.AllowDuplicateNames(true)}
-
-func (d *Document) index(src []byte) error {
-	if len(src) > MaxDocumentSize {
-		return fmt.Errorf("the JSON document has %d bytes, over the limit of %d", len(src), MaxDocumentSize)
-	}
-	d.src = src
-	repeats, err := d.tokenize()
-	if err != nil {
-		return err
-	}
-	if rest := bytes.TrimLeft(src[d.nodes[0].end:], " \t\r\n"); len(rest) > 0 {
-		return syntaxError(src, len(src)-len(rest), errors.New("more text follows the first value"))
-	}
-	if repeats {
-		return d.index(appendWithoutRepeats(nil, d.Root()))
-	}
-	return nil
-}
-
-// tokenize fills in the nodes of the first value, and reports whether any object repeats a name.
-func (d *Document) tokenize() (repeats bool, err error) {
-	src, x := d.src, d.indexer
-	x.input = *bytes.NewBuffer(src)
-	x.decoder.Reset(&x.input, decoderOptions...)
-	d.nodes, x.open = d.nodes[:0], x.open[:0]
-	hasEscapes := bytes.IndexByte(src, '\\') >= 0
-
-	var end, lastSpace uint32
-	for {
-		if _, err := x.decoder.ReadToken(); err != nil {
-			return false, decodeError(src, err)
-		}
-		start := end
-		for c := src[start]; c <= ' ' || c == ',' || c == ':'; c = src[start] {
-			if c <= ' ' {
-				lastSpace = start
-			}
-			start++
-		}
-		end = uint32(x.decoder.InputOffset())
-
-		if kind := kindByFirstByte[src[start]]; kind != undefined {
-			at := uint32(len(d.nodes))
-			if at == MaxValues {
-				return false, fmt.Errorf("the JSON document has more than %d values and names", MaxValues)
-			}
-			if len(x.open) > 0 {
-				d.nodes[x.open[len(x.open)-1]].children++
-			}
-			escaped := hasEscapes && kind == String && bytes.IndexByte(src[start:end], '\\') >= 0
-			d.nodes = append(d.nodes, node{start: start, end: end, next: at + 1, kind: kind, escaped: escaped})
-			if kind.container() {
-				if x.open = append(x.open, at); len(x.open) > MaxDepth {
-					return false, fmt.Errorf("the JSON document is nested more than %d deep", MaxDepth)
-				}
-			}
-		} else {
-			at := x.open[len(x.open)-1]
-			x.open = x.open[:len(x.open)-1]
-			n := &d.nodes[at]
-			n.end, n.next, n.spaced = end, uint32(len(d.nodes)), lastSpace > n.start
-			repeats = repeats || n.kind == Object && d.repeatsName(at)
-		}
-		if len(x.open) == 0 {
-			return repeats, nil
-		}
-	}
-}
-
-// kindByFirstByte leaves the closing brackets undefined.
-var kindByFirstByte = [256]Kind{
-	'n': Null, 't': Bool, 'f': Bool, '"': String, '[': Array, '{': Object, '-': Number,
-	'0': Number, '1': Number, '2': Number, '3': Number, '4': Number,
-	'5': Number, '6': Number, '7': Number, '8': Number, '9': Number,
 }

@@ -3,10 +3,15 @@ package jsonpath
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"math/big"
+	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 func decode(src []byte) (v any, err error) {
@@ -21,23 +26,44 @@ func FuzzParse(f *testing.F) {
 	for _, seed := range []string{`{"a":[1,2.50,{}],"b":"\u00e9\n"}`, " [ 1 ,\r\n[ ] ] ", `{"a":1,"\u0061":[2]}`, `"x"`, `{"a"`} {
 		f.Add([]byte(seed))
 	}
-	f.Fuzz(func(t *testing.T, src []byte) {
-		d, err := Parse(src)
-		if err != nil {
-			return
+	f.Fuzz(checkParse)
+}
+
+func checkParse(t *testing.T, src []byte) {
+	d, err := Parse(src)
+	src = bytes.TrimPrefix(src, []byte("\uFEFF"))
+	valid := jsontext.Value(src).IsValid(jsontext.AllowDuplicateNames(true)) && jsontext.Value(src).Kind() != 'n'
+	if valid != (err == nil) && len(src) <= MaxDepth || errors.Is(err, errMalformed) {
+		t.Fatalf("%q is valid: %t, and Parse gives %v", src, valid, err)
+	}
+	if err != nil {
+		return
+	}
+	defer d.Release()
+	written := d.Root().AppendJSON(nil)
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, written); err != nil || !json.Valid(src) || !bytes.Equal(compact.Bytes(), written) {
+		t.Fatalf("%q was accepted and written as %q", src, written)
+	}
+	want, _ := decode(src)
+	if got, _ := decode(written); !reflect.DeepEqual(got, want) {
+		t.Fatalf("%q was written as %q", src, written)
+	}
+}
+
+func TestParseAcceptsJustWhatIsJSON(t *testing.T) {
+	const sound = `{"a": [0, -1.50e+3, true, false, null, {}], "b\n": {"a":"\u00e9", "c":[ ]}} `
+	const alphabet = `{}[]",:\ 019.-+eEtfnu` + "\t\x00\xff"
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 20_000 {
+		src := []byte(sound)
+		for range 1 + random.IntN(2) {
+			at := random.IntN(len(src))
+			src = slices.Replace(src, at, at+random.IntN(2), []byte{alphabet[random.IntN(len(alphabet))]}[:random.IntN(2)]...)
 		}
-		defer d.Release()
-		src = bytes.TrimPrefix(src, []byte("\uFEFF"))
-		written := d.Root().AppendJSON(nil)
-		var compact bytes.Buffer
-		if err := json.Compact(&compact, written); err != nil || !json.Valid(src) || !bytes.Equal(compact.Bytes(), written) {
-			t.Fatalf("%q was accepted and written as %q", src, written)
-		}
-		want, _ := decode(src)
-		if got, _ := decode(written); !reflect.DeepEqual(got, want) {
-			t.Fatalf("%q was written as %q", src, written)
-		}
-	})
+		checkParse(t, src)
+		checkParse(t, src[:random.IntN(len(src))])
+	}
 }
 
 // FuzzPath checks that whatever a path reads or edits is JSON.

@@ -11,11 +11,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-func decodeError(src []byte, err error) error {
+// explain says what is wrong with a document that is not JSON.
+func explain(src []byte) error {
 	for offset, r := range view(src) {
 		if r == utf8.RuneError && !bytes.HasPrefix(src[offset:], []byte("\uFFFD")) {
 			return syntaxError(src, offset, errors.New("the text is not UTF-8"))
 		}
+	}
+	var err error
+	for decoder := jsontext.NewDecoder(bytes.NewBuffer(src), jsontext.AllowDuplicateNames(true)); err == nil; {
+		_, err = decoder.ReadToken()
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return syntaxError(src, int(syntax.ByteOffset), syntax.Err)

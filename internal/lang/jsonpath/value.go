@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/weirflow/weir/internal/lang/jsonstring"
 )
 
 // Kind is the type of a JSON value.
@@ -53,8 +55,7 @@ func (v Value) Bytes() []byte {
 	n := v.node()
 	switch {
 	case n.escaped:
-		text, _ := jsontext.AppendUnquote(make([]byte, 0, n.end-n.start), v.source()) // Parse checked it.
-		return text
+		return jsonstring.AppendUnquoted(make([]byte, 0, n.end-n.start), v.source())
 	case n.kind == String:
 		return v.doc.src[n.start+1 : n.end-1 : n.end-1]
 	case n.spaced:
