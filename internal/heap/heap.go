@@ -13,10 +13,13 @@ import (
 )
 
 const (
-	// A busy process may gather this much garbage between two collections. What one costs follows the live memory that
-	// holds pointers, so the headroom does too.
-	leastHeadroom, mostHeadroom = 48 << 20, 128 << 20
-	headroomPerScanned          = 4
+	// A busy process may gather garbage between two collections. What one costs follows the live memory that holds
+	// pointers, so the headroom does too, until the heap would pass its ceiling.
+	leastHeadroom      = 48 << 20
+	headroomPerScanned = 4
+	ceiling            = 192 << 20
+	// leastPercent holds however much is alive, so that the collector never runs without a pause.
+	leastPercent = 50
 	// quietAfter is how long without a collection ends a busy spell.
 	quietAfter = 5 * time.Second
 
@@ -54,8 +57,8 @@ func pace() {
 }
 
 func busyPercent(live, scanned uint64) int {
-	headroom := min(max(headroomPerScanned*scanned, leastHeadroom), mostHeadroom)
-	return max(usualPercent, int(100*headroom/max(live, smallestHeap)))
+	headroom := min(max(headroomPerScanned*scanned, leastHeadroom), ceiling-min(live, ceiling))
+	return max(leastPercent, int(100*headroom/max(live, smallestHeap)))
 }
 
 // measure returns the bytes that the last collection found alive, and how many of them it had to scan.
