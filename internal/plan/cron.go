@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/reugn/go-quartz/quartz"
+	"github.com/weirflow/weir/internal/lang/cron"
 )
 
 // Next returns a function that gives the cron schedule's first time after a moment, or false if there is none.
@@ -16,12 +16,9 @@ func (s Schedule) Next() (func(after time.Time) (time.Time, bool), error) {
 			return nil, fmt.Errorf("%q is not a time zone such as Europe/Madrid", s.Zone)
 		}
 	}
-	trigger, err := quartz.NewCronTriggerWithLoc(s.Cron, zone)
+	times, err := cron.Parse(s.Cron)
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a Quartz schedule (second minute hour day month weekday [year]): %w", s.Cron, err)
 	}
-	return func(after time.Time) (time.Time, bool) {
-		nanos, err := trigger.NextFireTime(after.UnixNano())
-		return time.Unix(0, nanos), err == nil
-	}, nil
+	return func(after time.Time) (time.Time, bool) { return times.Next(after.In(zone)) }, nil
 }
