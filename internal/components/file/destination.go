@@ -1,6 +1,7 @@
 package file
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,6 +34,49 @@ func (p *PutFile) destination(f *sdk.File) (folder, name string, err error) {
 	}
 	folder, err = filepath.Abs(folder)
 	return folder, name, err
+}
+
+// Verify checks as much of the Directory as no attribute decides.
+func (p *PutFile) Verify(context.Context) error {
+	folder, whole := p.Directory.Constant()
+	if !whole {
+		fixed := p.fixedStart()
+		if fixed == "" {
+			return nil
+		}
+		folder = filepath.Dir(fixed)
+	}
+	info, err := os.Stat(folder)
+	for errors.Is(err, fs.ErrNotExist) && p.CreateFolders && filepath.Dir(folder) != folder {
+		folder = filepath.Dir(folder)
+		info, err = os.Stat(folder)
+	}
+	switch {
+	case err != nil:
+	case !info.IsDir():
+		err = fmt.Errorf("%q is not a folder", folder)
+	case whole || p.CreateFolders:
+		err = mayWrite(folder)
+	}
+	if err != nil {
+		return fmt.Errorf("write to the Directory: %w", err)
+	}
+	return nil
+}
+
+// everyAttribute gives all attributes one value.
+type everyAttribute string
+
+func (v everyAttribute) Lookup(string) (string, bool) { return string(v), true }
+
+// fixedStart returns the part of the Directory that two very different FlowFiles agree on.
+func (p *PutFile) fixedStart() string {
+	one, _ := p.Directory.Eval(nil) // an error leaves it empty
+	other, _ := p.Directory.Eval(everyAttribute("1"))
+	for !strings.HasPrefix(other, one) {
+		one = one[:len(one)-1]
+	}
+	return one
 }
 
 func stepsUp(path string) (steps int) {

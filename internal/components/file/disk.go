@@ -22,6 +22,15 @@ func fileURL(absolute string) string {
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")}).String()
 }
 
+// pathOf is the reverse of fileURL.
+func pathOf(address string) string {
+	path, _ := url.PathUnescape(strings.TrimPrefix(address, "file://")) // fileURL escaped it
+	if drive := strings.TrimPrefix(path, "/"); filepath.VolumeName(drive) != "" {
+		path = drive
+	}
+	return filepath.FromSlash(path)
+}
+
 // classify marks the faults that are the machine's and not the FlowFile's, such as a full disk.
 func classify(err error) error {
 	if slices.ContainsFunc(passingFaults(), func(fault error) bool { return errors.Is(err, fault) }) {

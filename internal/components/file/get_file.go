@@ -17,7 +17,8 @@ import (
 
 // GetFile makes a FlowFile of each file in a folder, oldest first, and deletes the file once that FlowFile is safe on
 // disk. It waits until a file has stopped changing. A file that changes after all is not deleted, and is picked up
-// again, whole. A link to a file is read, and only the link is deleted. Links to folders are not followed.
+// again, whole. A link to a file is read, and only the link is deleted. Links to folders are not followed,
+// and a flow's data folder is left alone.
 //
 // A run that ends when idle waits for files that are still changing, or will reach the Minimum File Age within a minute.
 type GetFile struct {

@@ -134,3 +134,12 @@ func TestGetFileNamesAMissingFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestGetFileLeavesWeirsOwnFiles(t *testing.T) {
+	own := tree{".weir-0-1-1.part": "", "data/index.db": "", "data/index.db-wal": "", "data/segments/1.weir": "", "data/provenance/2.weir": ""}
+	in := newFolder(t, own)
+	in.write("data/mine", "1")
+	in.write("site/content/index.db", "1")
+	in.get(sdktest.Props{"Ignore Hidden Files": false, "File Filter": ".*", "Unfinished File Filter": ""}).Run().Want("success", "1", "1")
+	in.want(own)
+}

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/weirflow/weir/sdk"
@@ -55,12 +56,18 @@ type walk struct {
 	tx      *sdk.Tx
 	now     time.Time
 	earlier map[string]sighting
+	// stillThere has the URLs of the files that were taken, and are not deleted.
+	stillThere map[string]bool
 }
 
 func (p *GetFile) list(ctx context.Context, tx *sdk.Tx) error {
-	w := walk{GetFile: p, tx: tx, now: time.Now(), earlier: p.listing.seen}
+	w := walk{GetFile: p, tx: tx, now: time.Now(), earlier: p.listing.seen, stillThere: map[string]bool{}}
 	p.listing = listing{next: w.now.Add(p.Interval), seen: map[string]sighting{}}
-	if err := w.folder(ctx, ""); err != nil {
+	err := w.folder(ctx, "")
+	if err == nil {
+		err = w.forgetGone()
+	}
+	if err != nil {
 		p.listing = listing{seen: w.earlier}
 		return err
 	}
@@ -86,6 +93,9 @@ func (w walk) folder(ctx context.Context, subfolder string) error {
 		w.unreadable(place, err)
 		return nil
 	}
+	if isDataFolder(entries) {
+		entries = slices.DeleteFunc(entries, isWeirsOwn)
+	}
 	wanted := true
 	if err == nil && w.Paths != nil {
 		wanted, err = w.Paths.Matches(subfolder)
@@ -95,7 +105,7 @@ func (w walk) folder(ctx context.Context, subfolder string) error {
 		switch {
 		case cmp.Or(err, ctx.Err()) != nil:
 			return cmp.Or(err, ctx.Err())
-		case w.IgnoreHidden && isHidden(entry):
+		case w.IgnoreHidden && isHidden(entry), isDraft(entry.Name()):
 		case entry.IsDir() && w.Recurse:
 			err = w.folder(ctx, path.Join(subfolder, entry.Name()))
 		case !entry.IsDir() && wanted:
@@ -103,6 +113,19 @@ func (w walk) folder(ctx context.Context, subfolder string) error {
 		}
 	}
 	return err
+}
+
+// isDataFolder recognises where a flow keeps its queues. To take those files would destroy them.
+func isDataFolder(entries []fs.DirEntry) bool {
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
+	}
+	return has("index.db") && has("segments") && has("provenance")
+}
+
+func isWeirsOwn(entry fs.DirEntry) bool {
+	name := entry.Name()
+	return strings.HasPrefix(name, "index.db") || slices.Contains([]string{"ballast", "content", "control", "provenance", "segments"}, name)
 }
 
 func (w walk) file(file found) error {
@@ -155,7 +178,10 @@ func (w walk) ages(file found) (age, quiet time.Duration) {
 func (w walk) alreadyTaken(file found) bool {
 	taken, ok := w.kept[file.path]
 	if !ok && !w.Keep {
-		taken, ok = w.Taken.Get(w.tx, fileURL(file.path))
+		address := fileURL(file.path)
+		if taken, ok = w.Taken.Get(w.tx, address); ok {
+			w.stillThere[address] = true
+		}
 	}
 	return ok && taken.matches(file.version)
 }

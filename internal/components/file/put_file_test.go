@@ -173,3 +173,28 @@ func TestAFileThatAppearsMeanwhileIsNotOverwritten(t *testing.T) {
 	wantReason(t, r.Put("ours", "filename", "a").Run(), "already exists")
 	out.want(tree{"a": "theirs"})
 }
+
+func TestPutFileVerifiesItsDirectoryAndMakesNothing(t *testing.T) {
+	out := newFolder(t, tree{"file": ""})
+	for _, c := range []struct {
+		directory string
+		create    bool
+		want      string
+	}{
+		{"new/deeper", true, ""},
+		{"new/${type}", true, ""},
+		{"file-${type}", false, ""},
+		{"new", false, "new"},
+		{"new/${type}", false, "new"},
+		{"file", true, "is not a folder"},
+		{"file/${type}/x", true, "is not a folder"},
+	} {
+		err := out.put(sdktest.Props{"Directory": out.root + "/" + c.directory, "Create Missing Directories": c.create}).Verify()
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+	if entries, _ := os.ReadDir(out.root); len(entries) != 1 {
+		t.Errorf("the folder holds %v", entries)
+	}
+}

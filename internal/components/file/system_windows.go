@@ -34,3 +34,6 @@ func renameNew(from, to string) error { return renameIfFree(from, to) }
 
 // syncFolder does nothing, since Windows cannot sync a folder.
 func syncFolder(string) error { return nil }
+
+// mayWrite cannot tell without writing.
+func mayWrite(string) error { return nil }
