@@ -78,11 +78,14 @@ func tooDeep(text string) int {
 	return 1 + strings.Count(text[:at], "\n")
 }
 
+// maxKeyWork is what two of the widest mappings cost the parser, and a quarter more. Each key costs the number before it.
+const maxKeyWork = MaxWidth * MaxWidth * 5 / 4
+
 // checkShape refuses, ahead of the parser, the shapes that would take it quadratic time.
 func checkShape(tokens token.Tokens) *Error {
 	type block struct{ column, keys int }
 	var open []block
-	brackets := 0
+	brackets, work := 0, 0
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
@@ -102,6 +105,9 @@ func checkShape(tokens token.Tokens) *Error {
 			}
 			if open[len(open)-1].keys++; open[len(open)-1].keys > MaxWidth {
 				return new(errorAt(t.Position.Line, "a mapping has more keys than the limit of %d", MaxWidth))
+			}
+			if work += open[len(open)-1].keys; work > maxKeyWork {
+				return new(errorAt(t.Position.Line, "the file has too many mappings with thousands of keys; divide them into groups"))
 			}
 		}
 		if brackets+len(open) > MaxDepth {

@@ -93,6 +93,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{"a: !secret x\n", "YAML tag"},
 		{"a: #{b}\n", "line 1: YAML takes #{"},
 		{"```yaml\na: 1\n```\n", "from a Markdown page"},
+		{strings.Repeat("a:\n"+strings.Repeat("  k: 1\n", MaxWidth), 3), "too many mappings"},
 		{strings.Repeat("- a\n", MaxMarks/2+1), "punctuation marks than the limit"},
 		{"a: 1\nb:2\n", "a space after its colon"},
 		{"a: 1\nb:2\nc: 3\n", "a space after its colon"},

@@ -9,7 +9,7 @@ const (
 	MaxSize  = 16 << 20 // bytes, before aliases are expanded and after
 	MaxDepth = 100
 	MaxNodes = 1_000_000 // once aliases are expanded
-	MaxMarks = 1_000_000 // line ends and punctuation
+	MaxMarks = 400_000   // line ends and punctuation
 	MaxWidth = 10_000    // keys in one mapping
 )
 
