@@ -15,17 +15,21 @@ const (
 	parameter = "write ? in its place and set sql.args.N.value, or use PutDatabaseRecord"
 )
 
+// replacements are the properties of ReplaceText whose results enter the content.
+var replacements = []string{"Replacement Value", "Text to Prepend", "Text to Append"}
+
 // For returns the warnings about a plan.
 func For(p *plan.Plan) (all []flow.Advice) {
 	g := newGraph(p)
 	for _, step := range p.Steps {
+		all = append(all, exposedSecrets(&step, p.Secrets)...)
 		switch typeOf(&step) {
 		case "PutSQL":
 			all = append(all, pastes(&step, "", "SQL Statement")...)
 		case "ReplaceText":
 			if sink := g.runsContentOf(step.ID, map[string]bool{}); sink != nil {
 				runs := fmt.Sprintf(" that %q runs", sink.Name)
-				all = append(all, pastes(&step, runs, "Replacement Value", "Text to Prepend", "Text to Append")...)
+				all = append(all, pastes(&step, runs, replacements...)...)
 			}
 		}
 	}

@@ -52,7 +52,7 @@ func (a *app) checkCommand() *cobra.Command {
 		RunE:  func(command *cobra.Command, files []string) error { return a.check(command.Context(), files, options) },
 	}
 	parameterFlag(command.Flags(), &options.parameters)
-	command.Flags().BoolVar(&options.connect, "connect", false, "also try each broker, database and input folder, and change nothing there")
+	command.Flags().BoolVar(&options.connect, "connect", false, "also try each broker, database and folder, and change nothing there")
 	return command
 }
 

@@ -102,7 +102,7 @@ func (a *app) execute(ctx context.Context, j job) (*progress.Summary, error) {
 	if err := flow.Load(ctx, j.plan, j.discard); err != nil {
 		return nil, errors.Join(a.explainOrphans(err, j.folder), flow.Close())
 	}
-	if err := errors.Join(flow.Serve(), j.folder.SetOrigin(j.file)); err != nil {
+	if err := errors.Join(flow.Serve(), j.folder.SetOrigin(datadir.Origin{File: j.file, Parameters: j.plan.Overrides})); err != nil {
 		log.Warn("other commands may not reach this flow", "cause", err)
 	}
 

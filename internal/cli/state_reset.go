@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -30,8 +33,8 @@ func (a *app) stateResetCommand() *cobra.Command {
 		Short: "Move a source, after saying what it will read again or skip",
 		Long: "Move a source, after saying what it will read again or skip, or forget a step's state.\n\n" +
 			"A Kafka consumer moves to start, end, a time with its zone, a period ago such as -2h, or offsets such as\n" +
-			"orders/0=120,orders/1=start. While the flow is not running, a move reads the file of its last run, and\n" +
-			"needs the same -p flags.",
+			"orders/0=120,orders/1=start. While the flow is not running, a move uses the file and the -p flags of\n" +
+			"its last run. Repeat those flags that hold a secret.",
 		Example: "  weir state reset consume --to 2026-03-01T08:00:00Z",
 		Args:    takes(1, 1),
 	}
@@ -114,8 +117,8 @@ func (a *app) seek(ctx context.Context, flow control.Flow, r reset) error {
 	return nil
 }
 
-// loadForSeek gives a flow that is not running the settings that reach its source. Parameters may be secret, so the
-// folder keeps none: the revision shows whether they are those of the last run, and so name the same servers.
+// loadForSeek gives a flow that is not running the settings that reach its source. The revision shows whether they
+// are those of the last run, and so name the same servers.
 func (a *app) loadForSeek(ctx context.Context, flow control.Flow, r reset) error {
 	status, err := flow.Status(ctx)
 	if err != nil {
@@ -127,8 +130,8 @@ func (a *app) loadForSeek(ctx context.Context, flow control.Flow, r reset) error
 	}
 	named := r.plan != nil
 	if !named {
-		if r.file = a.data.Origin(); !isFile(r.file) {
-			return usage("the file of the flow's last run is gone; name it with --flow")
+		if r, err = r.asLastRun(a.data.Origin()); err != nil {
+			return err
 		}
 		if r.plan, err = a.load(r.file, r.parameters); err != nil {
 			return err
@@ -140,11 +143,36 @@ func (a *app) loadForSeek(ctx context.Context, flow control.Flow, r reset) error
 	case !held:
 		return nil
 	case !named && !same:
-		return usage("%s has changed since the last run, or that had other -p flags; repeat them, "+
-			"or take the flow as it is now with --flow %s", r.file, term.Word(r.file))
+		return usage("%s has changed since the last run, or that had other -p flags; "+
+			"to take the flow as it is now, give --flow %s and all its -p flags", r.file, term.Word(r.file))
 	}
 	if err := local.Load(ctx, r.plan, false); err != nil {
 		return a.explainOrphans(err, a.data)
 	}
-	return a.data.SetOrigin(r.file)
+	return a.data.SetOrigin(datadir.Origin{File: r.file, Parameters: r.plan.Overrides})
+}
+
+// asLastRun adds the last run's file and parameters. The folder keeps no secrets, so those must be given again.
+func (r reset) asLastRun(last datadir.Origin) (reset, error) {
+	if r.file = last.File; !isFile(r.file) {
+		return r, usage("the file of the flow's last run is gone; name it with --flow")
+	}
+	given, err := parsePairs("-p", r.parameters)
+	if err != nil {
+		return r, err
+	}
+	var missing []string
+	for _, name := range slices.Sorted(maps.Keys(last.Parameters)) {
+		switch _, has := given[name]; {
+		case has:
+		case last.Parameters[name] == nil:
+			missing = append(missing, "-p "+term.Word(name))
+		default:
+			r.parameters = append(r.parameters, name+"="+*last.Parameters[name])
+		}
+	}
+	if len(missing) > 0 {
+		return r, usage("the data folder keeps no secrets, so repeat this from the last run: %s", strings.Join(missing, ", "))
+	}
+	return r, nil
 }

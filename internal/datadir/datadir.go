@@ -3,6 +3,8 @@
 package datadir
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -22,7 +24,7 @@ const (
 	private    = "control"
 	lockName   = "lock"
 	socketName = "socket"
-	originName = "flow-file"
+	originName = "origin.json"
 )
 
 // Folder is the path of a data folder.
@@ -84,17 +86,28 @@ func (f Folder) Empty() error {
 	return err
 }
 
-// SetOrigin notes the file that the folder's flow came from.
-func (f Folder) SetOrigin(file string) error {
-	file, err := filepath.Abs(file)
-	if err != nil || file == f.Origin() {
-		return err
-	}
-	return os.WriteFile(f.path(originName), []byte(file), 0o600)
+// Origin is how the folder's flow was last loaded.
+type Origin struct {
+	File string `json:"file"`
+	// Parameters are its -p flags. A value that may hold a secret is nil.
+	Parameters map[string]*string `json:"parameters,omitempty"`
 }
 
-// Origin returns the file that SetOrigin noted, if any.
-func (f Folder) Origin() string {
-	file, _ := os.ReadFile(f.path(originName)) // it is only a convenience
-	return string(file)
+// SetOrigin notes where the folder's flow came from.
+func (f Folder) SetOrigin(origin Origin) (err error) {
+	if origin.File, err = filepath.Abs(origin.File); err != nil {
+		return err
+	}
+	data, _ := json.Marshal(origin) // plain strings always encode
+	if stored, _ := os.ReadFile(f.path(originName)); bytes.Equal(stored, data) {
+		return nil // a full disk would lose it
+	}
+	return os.WriteFile(f.path(originName), data, 0o600)
+}
+
+// Origin returns what SetOrigin noted, if anything.
+func (f Folder) Origin() (origin Origin) {
+	data, _ := os.ReadFile(f.path(originName)) // it is only a convenience
+	_ = json.Unmarshal(data, &origin)
+	return origin
 }

@@ -79,7 +79,9 @@ func Compile(f *Flow, options Options) (*plan.Plan, Problems) {
 		c.review(f)
 	}
 
-	redactor := redact.New(slices.Concat(c.plan.Secrets, c.secrets))
+	secrets := slices.Concat(c.plan.Secrets, c.secrets)
+	c.plan.Overrides = c.overrides(secrets)
+	redactor := redact.New(secrets)
 	for i := range problems {
 		problems[i].Message = redactor.Text(problems[i].Message)
 	}

@@ -193,3 +193,23 @@ func TestErrorRates(t *testing.T) {
 		same(t, text, []any{p.Settings.PauseAtRate, p.Settings.PauseWindow}, []any{int64(5), window})
 	}
 }
+
+func TestOnlyAPlainRetryLoopIsRetriedInPlace(t *testing.T) {
+	for settings, queues := range map[string]int{
+		"routes: {success: drop, retry: edit}":                                  0,
+		"routes: {success: drop, retry: [edit]}, retry: 3":                      0,
+		"routes: {success: drop, retry: edit}, retry: {on: retry, attempts: 3}": 1,
+		"routes: {success: drop, retry: {to: edit, expire: 1 hour}}":            1,
+		"routes: {success: drop, retry: [edit, errors]}":                        1,
+		"routes: {success: drop, failure: edit}":                                1,
+	} {
+		compiled, problems := read([]byte("{weir: 1, name: x, processors: {edit: {type: Edit, "+settings+"}}}"), testOptions(t))
+		if compiled == nil {
+			t.Fatal(problems)
+		}
+		loops := slices.DeleteFunc(compiled.Connections, func(c plan.Connection) bool { return c.To != "edit" })
+		if len(loops) != queues || queues == 0 && slices.Contains(compiled.Steps[0].Retry.On, "retry") {
+			t.Errorf("%s gives %v, and retries %v", settings, loops, compiled.Steps[0].Retry.On)
+		}
+	}
+}

@@ -26,6 +26,7 @@ type Edit struct {
 func (p *Edit) Transform(context.Context, *sdk.File) (sdk.Rel, error) { return p.Success, nil }
 
 type Sort struct {
+	Order string `prop:"Sort Order" default:"up" was:"direction"`
 	Rules sdk.Dynamic[sdk.Expr[string]]
 }
 
@@ -52,8 +53,10 @@ func (*Write) Send(context.Context, *sdk.Tx, []*sdk.File) error { return nil }
 func (p *Write) Traits() sdk.Traits { return sdk.Traits{DurableInput: p.Once, OneWorker: p.Once} }
 
 type Database struct {
-	Port int  `prop:"Port"`
-	Via  Pool `prop:"Via,optional"`
+	Port     int        `prop:"Port"`
+	Via      Pool       `prop:"Via,optional"`
+	URL      string     `prop:"URL,optional"`
+	Password sdk.Secret `prop:"Password,optional"`
 }
 
 func (*Database) pool() {}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/weirflow/weir/internal/lang/expr"
+	"github.com/weirflow/weir/internal/redact"
 	"github.com/weirflow/weir/internal/textfile"
 	"github.com/weirflow/weir/internal/units"
 )
@@ -50,6 +51,41 @@ func (c *compiler) checkOverrides() {
 			c.fail(0, "-p sets %q, which the flow does not declare under `parameters`%s", name, c.hint(name, known))
 		}
 	}
+}
+
+// overrides returns those that the flow uses, without any value that is, has or is part of a secret.
+func (c *compiler) overrides(secrets []string) map[string]*string {
+	all := map[string]*string{}
+	for _, p := range c.parameters {
+		name := p.Name.Value
+		value, given := c.Parameters[name]
+		if earlier, seen := all[name]; !given || p.state != sound || seen && earlier == nil {
+			continue
+		}
+		overlaps := func(secret string) bool {
+			return secret != "" && value != "" && (strings.Contains(value, secret) || strings.Contains(secret, value))
+		}
+		if all[name] = nil; !p.secret && !slices.ContainsFunc(secrets, overlaps) && !c.makesPassword(name, value) {
+			all[name] = &value
+		}
+	}
+	return all
+}
+
+// makesPassword tells whether a parameter's value has a password in it, or stands where a URL or an option has one.
+func (c *compiler) makesPassword(name, value string) bool {
+	var inText *redact.Redactor
+	reference := "#{" + name + "}"
+	masked := func(p Entry) bool {
+		return strings.Count(inText.Text(p.Value), reference) < strings.Count(p.Value, reference)
+	}
+	for _, s := range c.scopes {
+		if slices.ContainsFunc(s.services, func(each *service) bool { return slices.ContainsFunc(each.Properties, masked) }) ||
+			slices.ContainsFunc(s.Processors, func(each Processor) bool { return slices.ContainsFunc(each.Properties, masked) }) {
+			return true
+		}
+	}
+	return inText.Text(value) != value
 }
 
 // use adds the parameters that a text refers to. It reports those that have no value, and tells whether all have one.

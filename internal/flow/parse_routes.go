@@ -36,7 +36,9 @@ func (r reader) balance(p yamltree.Pair) (strategy, attribute Text) {
 	if p.Value.Kind != yamltree.Map {
 		return r.scalar(p), Text{}
 	}
-	r.fields(p, r.text("attribute", &attribute))
+	if r.fields(p, r.text("attribute", &attribute)); !attribute.isSet() {
+		r.fail(p.Line, `"balance" needs the name of an attribute, as in {attribute: kafka.key}`)
+	}
 	return Text{}, attribute
 }
 

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -112,4 +113,28 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("plan is %v with %d errors", compiled, problems.Errors())
 		}
 	})
+}
+
+func TestOverridesKeepNothingSecret(t *testing.T) {
+	options := testOptions(t)
+	options.Parameters = map[string]string{
+		"port": "5432", "whole": "abc", "part": "uvw", "marked": "7", "url": "mysql://app:x@db", "inside": "y", "option": "z", "unused": "u",
+	}
+	compiled, problems := read([]byte(`
+weir: 1
+name: x
+parameters: {port: , whole: , part: , marked: {secret: true}, url: , inside: , option: , unused: }
+services:
+  a: {type: Database, properties: {Port: "#{port}", Password: "#{whole}", URL: "#{url}"}}
+  b: {type: Database, properties: {Port: "#{marked}", Password: "x#{part}", URL: "mysql://app:#{inside}@db:#{port}"}}
+  c: {type: Database, properties: {Port: 1, URL: "mysql://db?password=#{option}"}}
+processors: {w: {type: Write}}
+`), options)
+	if compiled == nil {
+		t.Fatal(problems)
+	}
+	got, _ := json.Marshal(compiled.Overrides)
+	if want := `{"inside":null,"marked":null,"option":null,"part":null,"port":"5432","url":null,"whole":null}`; string(got) != want {
+		t.Errorf("got %s", got)
+	}
 }

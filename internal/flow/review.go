@@ -1,7 +1,11 @@
 package flow
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/lang/suggest"
 )
 
 // review warns of what is valid and probably not meant. In a flow with errors most of it would be their echo.
@@ -9,6 +13,9 @@ func (c *compiler) review(f *Flow) {
 	byID, paths := map[string]*step{}, map[string]bool{}
 	for _, s := range c.steps {
 		byID[s.ID], paths[s.part] = s, true
+		if s.processor != nil {
+			s.reviewNames(s.Component, s.processor.Properties)
+		}
 		if !s.fed && !s.Disabled && (s.Component == nil || s.Component.Kind != decl.Source) {
 			s.warn(s.name.Line, "no route leads here, so it gets no FlowFiles")
 		}
@@ -16,6 +23,7 @@ func (c *compiler) review(f *Flow) {
 	for _, s := range c.scopes {
 		paths[s.path] = true
 		for _, service := range s.services {
+			service.reviewNames(service.component, service.Properties)
 			if !service.used {
 				service.warn(service.Name.Line, "nothing uses this service")
 			}
@@ -43,5 +51,28 @@ func (c *compiler) review(f *Flow) {
 			}
 		}
 		s.warn(line, "%q %s", advice.Property, advice.Message)
+	}
+}
+
+// reviewNames warns of a misspelt property that passes because the component also takes names of the user's own.
+func (r reporter) reviewNames(component *decl.Component, written []Entry) {
+	if component.Dynamic == nil {
+		return
+	}
+	var unset []string
+	for _, p := range component.Properties {
+		if !slices.ContainsFunc(written, func(e Entry) bool { return component.Property(e.Name.Value) == p }) {
+			unset = append(append(unset, p.Name), p.OlderNames...)
+		}
+	}
+	for _, e := range written {
+		name := e.Name.Value
+		if component.Property(name) != nil || strings.Contains(name, ".") { // dots mark attributes and clients' settings
+			continue
+		}
+		if nearest, ok := suggest.Nearest(name, unset); ok {
+			r.warn(e.Name.Line, "%q is taken as a name of your own, since %s has no such property; did you mean %q?",
+				name, component.Name, component.Property(nearest).Name)
+		}
 	}
 }

@@ -42,7 +42,9 @@ func (s *step) connectProcessor() {
 			continue
 		}
 		routed[name] = route.Relationship.Value
-		s.scope.connect(s, name, route)
+		if !s.retriesInPlace(route) {
+			s.scope.connect(s, name, route)
+		}
 	}
 	if s.instance == nil {
 		return
@@ -52,6 +54,21 @@ func (s *step) connectProcessor() {
 			s.lacks(s.name.Line, "relationship %q needs a route: to a step, to `drop` or to `errors`", r.Name)
 		}
 	}
+}
+
+// retriesInPlace recognises NiFi's way to try again, a plain loop from "retry" to the same step. It needs no queue,
+// and through one, later FlowFiles would overtake.
+func (s *step) retriesInPlace(route Route) bool {
+	if s.instance == nil || len(route.Targets) != 1 {
+		return false
+	}
+	relationship, _ := s.instance.Relationship(route.Relationship.Value)
+	counted := slices.ContainsFunc(s.processor.Retry.On, func(on Text) bool {
+		named, _ := s.instance.Relationship(on.Value)
+		return named.Name == relationship.Name
+	})
+	target := route.Targets[0]
+	return relationship.Role == decl.Retry && target.To.Value == s.name.Value && !target.hasSettings() && !counted
 }
 
 // misspelt tells whether one of the unknown names, which are reported already, was meant to be name.

@@ -31,7 +31,9 @@ func (c *compiler) buildStep(s *step) {
 	s.instance, _ = c.build(s.reporter, s.scope, &p.Service, &s.Unit, false)
 	v := s.scope.values(s.reporter)
 	s.Workers = int(v.count("workers", p.Workers, 1, MaxWorkers))
-	s.Penalty = v.period("penalty", p.Penalty, time.Millisecond)
+	if _, set := v.text(p.Penalty); set {
+		s.Penalty = max(v.period("penalty", p.Penalty, 0), time.Nanosecond) // zero would mean the default
+	}
 	s.Primary = v.flag("primary", p.Primary)
 	s.Schedule = v.schedule(p.Schedule)
 	s.Retry = s.retry(v, p.Retry)
@@ -102,10 +104,18 @@ func (v values) checkCron(schedule plan.Schedule, line int) {
 	if schedule.Cron == "" {
 		return
 	}
-	if len(strings.Fields(schedule.Cron)) == 5 {
+	next, err := schedule.Next()
+	switch fields := len(strings.Fields(schedule.Cron)); {
+	case fields == 5:
 		v.fail(line, `%q has five fields, as in Unix; a Quartz schedule starts with seconds and counts Sunday as 1, as in "0 30 2 ? * MON"`, schedule.Cron)
-	} else if _, err := schedule.Next(); err != nil {
+	case err != nil && fields < 5:
+		v.fail(line, `%q is neither a period, such as "5 min", nor a Quartz schedule, such as "0 30 2 ? * MON"`, schedule.Cron)
+	case err != nil:
 		v.fail(line, "%v", err)
+	default:
+		if _, comes := next(time.Now()); !comes {
+			v.warn(line, "%q names no time in the future, so the step never runs", schedule.Cron)
+		}
 	}
 }
 
@@ -145,7 +155,7 @@ func (s *step) retry(v values, r Retry) plan.Retry {
 // failures lists what is retried by default. Without a route, "retry" needs no count: it is tried for ever.
 func (s *step) failures() (names []string) {
 	for _, r := range s.instance.Relationships {
-		routed := slices.ContainsFunc(s.processor.Routes, func(route Route) bool { return route.Relationship.Value == r.Name })
+		routed := slices.ContainsFunc(s.processor.Routes, func(route Route) bool { return route.Relationship.Value == r.Name && !s.retriesInPlace(route) })
 		if r.Role == decl.Failure || r.Role == decl.Retry && routed {
 			names = append(names, r.Name)
 		}

@@ -18,7 +18,8 @@ type service struct {
 	state progress
 	used  bool
 
-	value any
+	component *decl.Component
+	value     any
 }
 
 // errReported stands for a service whose own problem is reported where it is declared.
@@ -44,7 +45,7 @@ func (c *compiler) buildService(s *service) {
 		s.state = broken
 		return
 	}
-	s.state, s.value = sound, instance.Value
+	s.state, s.component, s.value = sound, unit.Component, instance.Value
 	c.plan.Services = append(c.plan.Services, plan.Service{Unit: unit})
 }
 

@@ -20,6 +20,8 @@ type Plan struct {
 
 	// Secrets are masked in logs and errors, as are the sensitive properties of all components.
 	Secrets []string
+	// Overrides are the parameters that were set from outside the file. A value is nil if it may hold a secret.
+	Overrides map[string]*string
 }
 
 // Settings apply to the whole flow.

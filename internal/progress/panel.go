@@ -83,11 +83,14 @@ func (v View) alerts() (lines []string) {
 	return lines
 }
 
-// Details returns what the panel has no room for: the queues that hold something, last errors, memory and disk.
+// Details returns what the panel has no room for: the queues that hold something, last errors, counters, memory and disk.
 func (v View) Details() (lines []string) {
 	for _, s := range v.Steps {
 		if s.LastError != "" && s.Condition != engine.Failing {
 			lines = append(lines, term.Line(fmt.Sprintf("The last error of %s, at %s: %s", s.ID, Clock(s.LastErrorTime, v.Time), s.LastError)))
+		}
+		if counters := countedSince(nil, s.Counters); len(counters) > 0 {
+			lines = append(lines, term.Line(fmt.Sprintf("At %s, in all runs: %s.", s.ID, counterText(counters))))
 		}
 	}
 	rows := [][]string{{"  QUEUE", "FLOWFILES", "SIZE"}}

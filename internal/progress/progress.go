@@ -2,7 +2,10 @@
 package progress
 
 import (
+	"maps"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/weirflow/weir/internal/engine"
@@ -25,10 +28,7 @@ func (w Work) String() string {
 
 // WorkBetween returns each step's work from one status to a later one, by id.
 func WorkBetween(before, after engine.Status) map[string]Work {
-	earlier := make(map[string]engine.StepStatus, len(before.Steps))
-	for _, s := range before.Steps {
-		earlier[s.ID] = s
-	}
+	earlier := stepsByID(before)
 	all := make(map[string]Work, len(after.Steps))
 	for _, s := range after.Steps {
 		was := earlier[s.ID]
@@ -42,6 +42,33 @@ func WorkBetween(before, after engine.Status) map[string]Work {
 		all[s.ID] = work
 	}
 	return all
+}
+
+func stepsByID(status engine.Status) map[string]engine.StepStatus {
+	steps := make(map[string]engine.StepStatus, len(status.Steps))
+	for _, s := range status.Steps {
+		steps[s.ID] = s
+	}
+	return steps
+}
+
+// countedSince returns the growth of each counter but that of records, which is shown as work.
+func countedSince(before, after map[string]int64) map[string]int64 {
+	grown := map[string]int64{}
+	for name, count := range after {
+		if count > before[name] && name != sdk.Records {
+			grown[name] = count - before[name]
+		}
+	}
+	return grown
+}
+
+func counterText(counters map[string]int64) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counters)) {
+		parts = append(parts, term.Count(counters[name])+" "+name)
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Rates returns each step's work a second between two statuses, by id.

@@ -2,6 +2,7 @@ package progress
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,5 +44,18 @@ func TestOnlyAFlowThatMovesIsLogged(t *testing.T) {
 	}
 	if got := figures(after, after); got != nil {
 		t.Errorf("an idle flow logs %v", got)
+	}
+}
+
+func TestCountersAreShownForTheRunAndInAll(t *testing.T) {
+	before, after := statuses()
+	before.Steps[0].Counters["tombstones skipped"], after.Steps[0].Counters["tombstones skipped"] = 5, 1_205
+	before.Steps[0].Counters["empty messages"], after.Steps[0].Counters["empty messages"] = 2, 2
+	after.Steps[0].Counters["expired"] = 1
+	if lines := Summarise(before, after, Finished).Lines(); !slices.Contains(lines, "Also at consume: 1 expired, 1,200 tombstones skipped.") {
+		t.Errorf("the summary is %q", lines)
+	}
+	if lines := (View{Status: after}).Details(); !slices.Contains(lines, "At consume, in all runs: 2 empty messages, 1 expired, 1,205 tombstones skipped.") {
+		t.Errorf("the status is %q", lines)
 	}
 }

@@ -37,6 +37,8 @@ type StepSummary struct {
 	Records *int64 `json:"records,omitempty"` // if it counts them
 	Failed  int64  `json:"failed"`
 	Queued  int64  `json:"queued"`
+	// Counters has whatever else it counted, such as tombstones skipped.
+	Counters map[string]int64 `json:"counters,omitempty"`
 
 	work Work
 }
@@ -47,12 +49,13 @@ func Summarise(first, last engine.Status, outcome Outcome) Summary {
 		Flow: last.Name, Outcome: outcome, Errors: last.Errors,
 		Seconds: float64(last.Time.Sub(first.Time).Milliseconds()) / 1000,
 	}
-	work := WorkBetween(first, last)
+	work, earlier := WorkBetween(first, last), stepsByID(first)
 	for _, s := range last.Steps {
 		step := StepSummary{ID: s.ID, Type: s.Type, In: s.In, Out: s.Out, Failed: s.Failed, Queued: s.Queued, work: work[s.ID]}
 		if step.work.Records {
 			step.Records = &step.work.Count
 		}
+		step.Counters = countedSince(earlier[s.ID].Counters, s.Counters)
 		summary.Steps = append(summary.Steps, step)
 		summary.Queued += s.Queued
 	}
@@ -78,6 +81,11 @@ func (s Summary) Lines() []string {
 		rows = append(rows, row)
 	}
 	lines := append([]string{term.Line(fmt.Sprintf("%s %s after %s.", s.Flow, s.Outcome, shown))}, term.Align(rows, 3, 4, 5)...)
+	for _, step := range s.Steps {
+		if len(step.Counters) > 0 {
+			lines = append(lines, term.Line(fmt.Sprintf("Also at %s: %s.", step.ID, counterText(step.Counters))))
+		}
+	}
 	if s.Queued > 0 {
 		lines = append(lines, fmt.Sprintf("The next run starts with the %s still queued.", term.Plural(s.Queued, "FlowFile", "FlowFiles")))
 	}

@@ -35,7 +35,11 @@ func errorAt(source string, offset int, err error) *Error {
 
 // unknown reports a name that is not among the known ones, with the nearest.
 func unknown(what, name string, known []string) error {
-	if nearest, ok := suggest.Nearest(name, known); ok {
+	nearest, ok := suggest.Nearest(name, known)
+	if !ok {
+		nearest, ok = suggest.Nearest(strings.TrimSuffix(name, "Case"), known) // Java's toUpperCase and toLowerCase
+	}
+	if ok {
 		return fmt.Errorf("unknown %s %.60q; did you mean %s?", what, name, nearest)
 	}
 	return fmt.Errorf("unknown %s %.60q", what, name)

@@ -70,6 +70,7 @@ func TestSyntax(t *testing.T) { check(t, syntaxCases) }
 func TestCompileFaultsGiveThePlaceAndTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"é ${n:toUper()}":                 `at character 7: unknown function "toUper"; did you mean toUpper?`,
+		"${n:toLowerCase()}":              "did you mean toLower?",
 		"a\n${n:trim(1)}":                 "at line 2, character 5: trim: takes 0 arguments, not 1",
 		"${n:append('${n:tirm()}')}":      `at character 12: unknown function "tirm"`,
 		"${}":                             "expected an attribute name",
