@@ -40,6 +40,7 @@ func (r *runner) execute(j *job) {
 		r.poll(j, started)
 		return
 	}
+	defer r.afterSuspects(j)
 	if err := r.beforeSuspects(j); err != nil {
 		r.commit(r.newOutcome(j).stay(j.entries, err), started)
 		return

@@ -39,6 +39,7 @@ type runner struct {
 	parked                         bool // it does not count as active
 	dormant                        bool // it was paused or had no work when it last looked
 	awaitsCheckpoint               bool
+	waitsToBeAlone                 bool
 	turnWanted                     int                // by changes of the plan, and by the component itself
 	interrupt                      context.CancelFunc // of the open poll
 	abandoned                      error              // why a transaction could not commit

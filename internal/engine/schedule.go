@@ -61,7 +61,7 @@ func (r *runner) nextJob() (j *job, alarm time.Time) {
 			r.nextRun = r.afterCron(now) // a time that found nothing to do is not made up for
 		}
 		switch r.dormant = false; {
-		case r.turnWanted > 0:
+		case r.turnWanted > 0 || f.run.caution.alone != nil:
 			return nil, time.Time{}
 		case now.Before(r.notBefore):
 			return nil, r.notBefore

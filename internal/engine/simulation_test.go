@@ -37,6 +37,7 @@ func simulate(t *testing.T, first, count uint64) {
 				for range lives {
 					w.live()
 				}
+				w.disk.SetCapacity(0)
 				w.apply()
 				w.must(w.Resume(w.Context(), ""))
 				w.finish()
@@ -46,15 +47,16 @@ func simulate(t *testing.T, first, count uint64) {
 	}
 }
 
-// lives is the most crashes that cannot yet send an innocent FlowFile to the error queue.
+// lives is the most power cuts that cannot yet send an innocent FlowFile to the error queue.
 const lives = 7
 
 var syncPoints = []storetest.Kind{storetest.Sync, storetest.SyncFolder, storetest.IndexCommit, storetest.IndexCommitted}
 
-// live runs the flow until it crashes or is stopped, with disk errors and a person's edits on the way.
+// live runs the flow until it crashes or is stopped, with disk errors, a full disk and a person's edits on the way.
 func (w *world) live() {
 	d := w.shape
 	crashAt, failAt := int64(1+d.below(60)), int64(pick(d, 0, 1+d.below(120)))
+	fullAt, room, fullFor := int64(pick(d, 0, 0, 1+d.below(80))), int64(pick(d, 1, 300, 20<<10)), time.Duration(d.below(1500))*time.Millisecond
 	var syncs, operations atomic.Int64
 	var crashed atomic.Bool
 	w.disk.SetFault(func(op storetest.Op) error {
@@ -62,8 +64,12 @@ func (w *world) live() {
 			crashed.Store(true)
 			w.disk.Crash()
 		}
-		if operations.Add(1) == failAt {
+		switch operations.Add(1) {
+		case failAt:
 			return syscall.EIO
+		case fullAt: // it may stay full into the next life
+			w.disk.SetCapacity(w.disk.Used() + room)
+			time.AfterFunc(fullFor, func() { w.disk.SetCapacity(0) })
 		}
 		return nil
 	})
@@ -94,7 +100,7 @@ func (w *world) live() {
 // tolerate accepts only the errors that the disk was made to give.
 func (w *world) tolerate(err error) {
 	w.Helper()
-	if !errors.Is(err, storetest.ErrCrashed) && !errors.Is(err, syscall.EIO) {
+	if !errors.Is(err, storetest.ErrCrashed) && !errors.Is(err, syscall.EIO) && !errors.Is(err, syscall.ENOSPC) {
 		w.must(err)
 	}
 }

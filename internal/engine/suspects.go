@@ -22,12 +22,14 @@ const (
 	suspectBatch      = 32
 	crashesToRunAlone = 2
 	crashesToFail     = 5
+	// patienceToRunAlone bounds a suspect's wait for other steps' calls, since one of them may be waiting for it.
+	patienceToRunAlone = 30 * time.Second
 )
 
 type caution struct {
 	active bool
 	timer  *time.Timer
-	alone  bool // a suspect is running alone; others wait, so that a crash has one cause
+	alone  *runner // it runs a suspect, and no other step begins a call, so that a crash has one cause
 }
 
 // suspicion is the crashes that each entry of a job was running in.
@@ -137,11 +139,9 @@ func (r *runner) beforeSuspects(j *job) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if j.suspicion.alone {
-		if err := f.await(r.untilStop, func() bool { return !f.run.caution.alone }); err != nil {
-			j.suspicion.alone = false
+		if err := r.beAlone(); err != nil {
 			return err
 		}
-		f.run.caution.alone = true
 	}
 	kept := f.saved.step(r.step.id)
 	for _, e := range j.entries {
@@ -151,14 +151,58 @@ func (r *runner) beforeSuspects(j *job) error {
 	return f.awaitDurable(r.untilAbort, false)
 }
 
+// beAlone waits until no other step is in a call.
+func (r *runner) beAlone() error {
+	f := r.flow
+	r.waitsToBeAlone = true
+	f.changed.Broadcast()
+	err := f.await(r.untilStop, func() bool { return f.run.caution.alone == nil })
+	if r.waitsToBeAlone = false; err != nil {
+		return err
+	}
+	f.run.caution.alone = r
+	for _, s := range f.ordered {
+		if s.runner != nil {
+			s.runner.interruptPoll()
+		}
+	}
+	patience, cancel := context.WithTimeout(r.untilStop, patienceToRunAlone)
+	defer cancel()
+	_ = f.await(patience, func() bool {
+		return !slices.ContainsFunc(f.ordered, func(s *step) bool {
+			other := s.runner
+			return other != nil && other != r && other.busy && !other.waitsToBeAlone
+		})
+	})
+	return r.untilStop.Err()
+}
+
+// afterSuspects lets the other steps go on once it is on disk that a suspect did no harm.
+func (r *runner) afterSuspects(j *job) {
+	if !j.suspicion.alone {
+		return
+	}
+	f := r.flow
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.run.caution.alone != r {
+		return
+	}
+	_ = f.awaitDurable(r.untilAbort, false) // a failure ends the run
+	f.run.caution.alone = nil
+	for _, s := range f.ordered {
+		if s.runner != nil {
+			s.runner.wake()
+		}
+	}
+	f.changed.Broadcast()
+}
+
 // clearSuspects takes back beforeSuspects' count, since the job ended without a crash.
 func (r *runner) clearSuspects(o *outcome) {
 	j, f := o.job, r.flow
 	if !j.suspicion.saved {
 		return
-	}
-	if j.suspicion.alone {
-		f.run.caution.alone = false
 	}
 	kept := f.saved.step(r.step.id)
 	for _, e := range j.entries {

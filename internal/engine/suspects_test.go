@@ -107,3 +107,41 @@ func TestAFailingDiskMakesNoFlowFileASuspect(t *testing.T) {
 		same(r, "deliveries", out.len(), 8)
 	})
 }
+
+func TestAnotherStepsCrashesCondemnNoFlowFile(t *testing.T) {
+	for name, work := range map[string]time.Duration{"during its call": 2 * time.Second, "just after it": 950 * time.Millisecond} {
+		t.Run(name, func(t *testing.T) {
+			withRig(t, func(r *rig) {
+				r.plan.Settings.Checkpoint = time.Hour
+				r.source("in", "a", "b")
+				out := r.sink("out")
+				out.before(func(ctx context.Context, _ []*sdk.File) error {
+					time.Sleep(work)
+					return ctx.Err()
+				})
+				r.chain("in", "out")
+				r.hold("out")
+				r.start()
+				r.stop()
+				r.reopen()
+
+				var crashed atomic.Bool
+				r.add("guilty", sourceType, &script{poll: func(ctx context.Context, _ *sdk.Tx, _ *sdk.State[int]) error {
+					select {
+					case <-time.After(time.Second):
+						r.disk.Crash()
+						crashed.Store(true)
+						<-ctx.Done()
+					case <-ctx.Done():
+					}
+					return nil
+				}})
+				same(r, "crashes", r.runToCrashes(&crashed, time.Minute), 20)
+				r.remove("guilty")
+				r.finish()
+				holds(r, "errors", r.failures())
+				holds(r, "delivered", slices.Compact(slices.Sorted(slices.Values(out.all()))), "a", "b")
+			})
+		})
+	}
+}

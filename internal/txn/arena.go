@@ -20,6 +20,8 @@ type arena struct {
 const (
 	pageSize = 32
 	maxSlab  = 128
+	// maxSlabContent keeps large FlowFiles out of slabs, where any neighbour that lives on would keep them alive.
+	maxSlabContent = 8 << 10
 )
 
 type page [pageSize]File
@@ -42,8 +44,14 @@ func (a *arena) release() {
 	*a = arena{}
 }
 
-func (a *arena) flowFile(f *flowfile.FlowFile) *flowfile.FlowFile { return place(&a.flowFiles, f) }
-func (a *arena) layer(l flowfile.Layer) *flowfile.Layer           { return place(&a.layers, &l) }
+func (a *arena) flowFile(f *flowfile.FlowFile) *flowfile.FlowFile {
+	if len(f.Content.Data) > maxSlabContent {
+		return new(*f)
+	}
+	return place(&a.flowFiles, f)
+}
+
+func (a *arena) layer(l flowfile.Layer) *flowfile.Layer { return place(&a.layers, &l) }
 
 func place[T any](slab *[]T, value *T) *T {
 	if len(*slab) == cap(*slab) {

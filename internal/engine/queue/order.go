@@ -43,6 +43,8 @@ func byAge(a, b *flowfile.FlowFile) int {
 	return cmp.Or(cmp.Compare(a.LineageStart, b.LineageStart), cmp.Compare(a.Root, b.Root))
 }
 
+const attrPriority = "priority"
+
 // byPriority puts numbers first, then text, then FlowFiles without the attribute.
 func byPriority(a, b *flowfile.FlowFile) int {
 	classA, numberA, textA := priority(a)
@@ -51,7 +53,7 @@ func byPriority(a, b *flowfile.FlowFile) int {
 }
 
 func priority(f *flowfile.FlowFile) (class int, number int64, text string) {
-	text, ok := f.Attributes.Lookup("priority")
+	text, ok := f.Attributes.Lookup(attrPriority)
 	if !ok {
 		return 2, 0, ""
 	}

@@ -8,12 +8,8 @@ import (
 	"github.com/weirflow/weir/internal/store"
 )
 
-const (
-	// Window is how many of a queue's oldest entries are sorted by priority or set aside for a penalty at one time.
-	Window = 20_000
-	// maxBlockWeight bounds what one read from the store brings into memory.
-	maxBlockWeight = 2 << 20
-)
+// maxBlockWeight bounds what one read from the store brings into memory.
+const maxBlockWeight = 2 << 20
 
 // Queue is one connection's FlowFiles.
 type Queue struct {
@@ -117,7 +113,7 @@ func (w *Want) Full() bool { return len(w.Entries) >= w.Count || w.Bytes <= 0 }
 // Take adds the queue's next entries to w. They stay live until Done, and are not taken again unless Returned.
 func (q *Queue) Take(w *Want) {
 	for len(q.penalized) > 0 && q.penalized[0].File.PenaltyEnd <= w.Now {
-		q.ready.push(q.penalized.pop(byPenalty), q.compare)
+		q.ready.setAside(q.penalized.pop(byPenalty), q.compare)
 	}
 	if q.order != nil {
 		for len(q.ready) < Window {
@@ -125,7 +121,7 @@ func (q *Queue) Take(w *Want) {
 			if !ok {
 				break
 			}
-			q.ready.push(e, q.compare)
+			q.ready.setAside(e, q.compare)
 		}
 		if w.Load != 0 {
 			return // what is on disk may come first
@@ -145,8 +141,15 @@ func (q *Queue) Take(w *Want) {
 
 func (q *Queue) next(w *Want) (Entry, bool) {
 	if len(q.ready) > 0 {
-		if b, _ := q.set.find(q.ready[0].ID); w.Durable && b.stage != saved {
+		first := &q.ready[0]
+		switch b, slot := q.set.find(first.ID); {
+		case w.Durable && b.stage != saved:
 			w.Checkpoint = true
+			return Entry{}, false
+		case b.files != nil:
+			first.File = b.files[slot]
+		case first.isStub():
+			w.Load = b.id
 			return Entry{}, false
 		}
 		return q.ready.pop(q.compare), true
@@ -180,7 +183,7 @@ func (q *Queue) scan(w *Want) (Entry, bool) {
 			if e.File.PenaltyEnd <= w.Now {
 				return e, true
 			}
-			q.penalized.push(e, byPenalty)
+			q.penalized.setAside(e, byPenalty)
 			w.SetAside = true
 		}
 	}
@@ -191,6 +194,7 @@ func (q *Queue) scan(w *Want) (Entry, bool) {
 func (q *Queue) Penalized() bool { return len(q.penalized) > 0 }
 
 // TakeIf takes the chosen entries among those that a Take has seen and left, wherever they stand in the order.
+// They may be stubs, which are good only for Done.
 func (q *Queue) TakeIf(chosen func(Entry) bool) []Entry {
 	return append(q.ready.extract(chosen, q.compare), q.penalized.extract(chosen, byPenalty)...)
 }

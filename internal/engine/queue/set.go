@@ -100,16 +100,6 @@ func (s *Set) Discard(q *Queue) {
 	delete(s.queues, q.id)
 }
 
-// Lose gives up a segment that cannot be read, and returns how many entries that cost. Those that a Take has seen
-// are still in memory, and stay.
-func (s *Set) Lose(id store.SegmentID) int {
-	b := s.blocks[id]
-	if b == b.queue.cursor {
-		return s.abandon(b, b.queue.slot)
-	}
-	return s.abandon(b, 0)
-}
-
 func (s *Set) abandon(b *block, firstSlot int) (lost int) {
 	for slot := firstSlot; slot < b.slots; slot++ {
 		if !b.done.Has(slot) {
@@ -165,7 +155,7 @@ func (s *Set) Done(e Entry) {
 // Return puts a taken entry back in its place.
 func (s *Set) Return(e Entry) {
 	b, _ := s.find(e.ID)
-	b.queue.ready.push(e, b.queue.compare)
+	b.queue.ready.setAside(e, b.queue.compare)
 }
 
 // Hold stops a taken entry from counting towards back pressure.
