@@ -3,6 +3,7 @@ package testserver
 import (
 	"database/sql"
 	"net/url"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -15,7 +16,21 @@ import (
 // the test, which takes several statements in one Exec.
 func MariaDB(t testing.TB) (string, *sql.DB) {
 	t.Helper()
-	server, name := serverURL(t, "WEIR_TEST_MARIADB", "mariadb"), uniqueName()
+	return scratchMySQL(t, serverURL(t, "WEIR_TEST_MARIADB", "mariadb"))
+}
+
+// HasMySQL tells whether MySQL itself runs. It is outside the default set of servers.
+func HasMySQL() bool { return os.Getenv("WEIR_TEST_MYSQL") != "" }
+
+// MySQL is like MariaDB.
+func MySQL(t testing.TB) (string, *sql.DB) {
+	t.Helper()
+	return scratchMySQL(t, serverURL(t, "WEIR_TEST_MYSQL", "mysql"))
+}
+
+func scratchMySQL(t testing.TB, server *url.URL) (string, *sql.DB) {
+	t.Helper()
+	name := uniqueName()
 	config := mysql.NewConfig()
 	config.Net, config.Addr, config.User = "tcp", server.Host, server.User.Username()
 	config.Passwd, _ = server.User.Password()

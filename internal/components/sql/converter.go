@@ -143,7 +143,7 @@ func (c *converter) makeStatement(ctx context.Context, f *sdk.File, object recor
 		p := &t.parameters[i]
 		value, err := c.rules.Accept(p.column, object.Values[p.field])
 		if err != nil {
-			return err
+			return c.remake(ctx, f, object, err)
 		}
 		statement.Set(p.kind, p.jdbc)
 		switch value.Kind() {
@@ -169,6 +169,21 @@ func (c *converter) makeStatement(ctx context.Context, f *sdk.File, object recor
 		statement.Set(a.Name, a.Value)
 	}
 	return nil
+}
+
+// remake makes the last statement again if its table has been altered, and otherwise returns why it did not fit.
+func (c *converter) remake(ctx context.Context, f *sdk.File, object record.Record, misfit error) error {
+	before := c.aim.table
+	if !c.catalog.Recheck(c.name) {
+		return misfit
+	}
+	if err := c.takeAim(ctx, f); err != nil || c.aim.table == before {
+		return cmp.Or(err, misfit)
+	}
+	last := len(c.made) - 1
+	c.made[last].Drop()
+	c.made = c.made[:last]
+	return c.makeStatement(ctx, f, object)
 }
 
 // unset removes what an earlier statement of the same FlowFile may have left.

@@ -28,6 +28,8 @@ func TestSettingsAreHonouredOrRefusedByName(t *testing.T) {
 		{url: "postgres://app:hunter2@[::1]:5432/shop", more: props{"Max Wait Time": "-1", "dbcp-max-conn-lifetime": "5 min", "Password Source": "PASSWORD"}},
 		{url: "jdbc:sqlite:data.db?journal_mode=WAL", more: props{"Database Driver Class Name": "org.sqlite.JDBC"}},
 		{url: my + "zeroDateTimeBehavior=convertToNull", warning: `"zeroDateTimeBehavior" has no effect`},
+		{url: my + "useOldAliasMetadataBehavior=true&cacheServerConfiguration=true&allowUrlInLocalInfile=false", warning: "about reading rows"},
+		{url: my + "enabledTLSProtocols=TLSv1.1", refusal: "TLS 1.2 or later"},
 		{url: my + "autoReconnect=false", warning: "always connects again"},
 		{url: my + "characterEncoding=GBK", refusal: `"characterEncoding" is not supported`},
 		{url: my + "serverTimeZome=UTC", refusal: `did you mean "serverTimezone"`},
@@ -80,7 +82,8 @@ func TestTLS(t *testing.T) {
 	on(t, func(d *db) {
 		certs := testserver.Certs(d)
 		d.exec("CREATE TABLE t (v TEXT)")
-		note := d.pick("INSERT INTO t SELECT IF(VARIABLE_VALUE = '', 'false', 'true') FROM information_schema.SESSION_STATUS WHERE VARIABLE_NAME = 'Ssl_cipher'",
+		note := d.pick("INSERT INTO t SELECT IF(VARIABLE_VALUE = '', 'false', 'true') FROM "+
+			d.unlessMySQL("information_schema", "performance_schema")+".session_status WHERE VARIABLE_NAME = 'Ssl_cipher'",
 			"INSERT INTO t SELECT ssl::text FROM pg_stat_ssl WHERE pid = pg_backend_pid()")
 		for _, c := range []struct {
 			options string

@@ -33,7 +33,7 @@ func (s setup) waitsFrom(usual database.Fault) database.Fault {
 // forEngine marks a fault that is not a FlowFile's own as one to wait out, or to stop at.
 func forEngine(err error) error {
 	switch {
-	case err == nil || sdk.IsTransient(err):
+	case err == nil || sdk.IsTransient(err) || sdk.IsHalt(err):
 		return err
 	case database.FaultOf(err) >= database.BadLogin:
 		return sdk.Halt(err)
@@ -42,7 +42,9 @@ func forEngine(err error) error {
 }
 
 // notTheData tells whether err would have met any FlowFile.
-func notTheData(err error) bool { return database.Passing(err) || sdk.IsTransient(err) }
+func notTheData(err error) bool {
+	return database.Passing(err) || sdk.IsTransient(err) || sdk.IsHalt(err)
+}
 
 // maxReason bounds what is kept of an error that quotes a long value.
 const maxReason = 1000

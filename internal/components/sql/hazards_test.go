@@ -147,7 +147,7 @@ func TestDeadlock(t *testing.T) {
 			}
 		}
 		// MariaDB gives up the smaller transaction, and PostgreSQL the one that looks first.
-		do(d.pick("INSERT INTO ballast SELECT * FROM seq_1_to_100", "SET deadlock_timeout = '1min'"))
+		do(d.pick("INSERT INTO ballast VALUES (0)"+strings.Repeat(", (0)", 100), "SET deadlock_timeout = '1min'"))
 		do("UPDATE t SET n = n + 10 WHERE id = 2")
 		live := d.putSQL().Put("UPDATE t SET n = n + 1 WHERE id = 1").Put("UPDATE t SET n = n + 1 WHERE id = 2").Go()
 		d.awaitLockWait()

@@ -28,6 +28,7 @@ var (
 
 const (
 	mariadb  = "mariadb"
+	mysql    = "mysql"
 	postgres = "postgres"
 	sqlite   = "sqlite"
 )
@@ -38,21 +39,28 @@ type db struct {
 	kind, url string
 	direct    string // the URL before any proxy
 	handle    *sql.DB
+	isMySQL   bool // its kind is then mariadb
 }
 
 func open(t testing.TB, kind string) *db {
 	d := &db{TB: t, kind: kind}
 	d.url, d.handle = map[string]func(testing.TB) (string, *sql.DB){
-		mariadb: testserver.MariaDB, postgres: testserver.Postgres, sqlite: testserver.SQLite,
+		mariadb: testserver.MariaDB, mysql: testserver.MySQL, postgres: testserver.Postgres, sqlite: testserver.SQLite,
 	}[kind](t)
+	if d.isMySQL = kind == mysql; d.isMySQL {
+		d.kind = mariadb
+	}
 	return d
 }
 
-// on runs a test on the given kinds of database, or else on all.
+// on runs a test on the given kinds of database, or else on all. What runs on MariaDB also runs on MySQL, if that is up.
 func on(t *testing.T, test func(*db), kinds ...string) {
 	t.Parallel()
 	if kinds == nil {
 		kinds = []string{mariadb, postgres, sqlite}
+	}
+	if slices.Contains(kinds, mariadb) && testserver.HasMySQL() {
+		kinds = append(kinds, mysql)
 	}
 	for _, kind := range kinds {
 		t.Run(kind, func(t *testing.T) {
@@ -65,6 +73,11 @@ func on(t *testing.T, test func(*db), kinds ...string) {
 // pick returns the text for MariaDB, PostgreSQL or SQLite.
 func (d *db) pick(texts ...string) string {
 	return texts[slices.Index([]string{mariadb, postgres, sqlite}, d.kind)]
+}
+
+// unlessMySQL returns usual, or on MySQL itself its own.
+func (d *db) unlessMySQL(usual, own string) string {
+	return map[bool]string{false: usual, true: own}[d.isMySQL]
 }
 
 func (d *db) spell(statement string) string {

@@ -118,6 +118,12 @@ func (m *matcher) match(table *database.Table, schema *record.Schema, v verb, ke
 	if found.key, err = m.key(table, v, keys); err != nil {
 		return found, err
 	}
+	if v == upsert && keys == "" && slices.ContainsFunc(found.key, found.lacks) { // as when the table numbers its rows itself
+		whole := func(key []*database.Column) bool { return !slices.ContainsFunc(key, found.lacks) }
+		if i := slices.IndexFunc(table.Keys, whole); i >= 0 {
+			found.key = table.Keys[i]
+		}
+	}
 	if v == remove && keys == "" && (found.key == nil || slices.ContainsFunc(found.key, found.lacks)) {
 		found.key, found.byFields = found.columns, true
 	}

@@ -113,7 +113,7 @@ func TestADeferredConstraintFailsItsFlowFile(t *testing.T) {
 
 func TestTablesThatCannotRollBack(t *testing.T) {
 	on(t, func(d *db) {
-		for _, engine := range []string{"MyISAM", "Aria"} {
+		for _, engine := range []string{"MyISAM", d.unlessMySQL("Aria", "MyISAM")} {
 			d.exec("DROP TABLE IF EXISTS t", "CREATE TABLE t (id INT NOT NULL, v TEXT) ENGINE="+engine)
 			d.wantFailures(d.putRecords("INSERT").Put(`{"id":1}{"id":2}{"id":null}{"id":3}`).Run(), "id")
 			d.wantFailures(d.putSQL().PutFile(insertion(4), statement(insertion(0).Content, "4"), insertion(5)).Run(), "id")
@@ -279,7 +279,7 @@ func TestMariaDBTypes(t *testing.T) {
 	on(t, func(d *db) {
 		d.exec("CREATE TABLE t (a BIGINT UNSIGNED, b TINYINT UNSIGNED, c BIT(10), d ENUM('s','m'), e SET('r','w'), f JSON, g TIME(1), h YEAR, i FLOAT, j BLOB)")
 		everyWay(d, `{"a":18446744073709551615,"b":255,"c":513,"d":"m","e":"r,w","f":{"x":[1.10]},"g":"-100:00:01.5","h":2024,"i":0.1,"j":[0,-1]}`,
-			"SELECT a, b, c + 0, d, e, f, g, h, i, hex(j) FROM t", `18446744073709551615|255|513|m|r,w|{"x":[1.10]}|-100:00:01.5|2024|0.1|00FF`)
+			"SELECT a, b, c + 0, d, e, f, g, h, i, hex(j) FROM t", `18446744073709551615|255|513|m|r,w|`+d.unlessMySQL(`{"x":[1.10]}`, `{"x": [1.1]}`)+`|-100:00:01.5|2024|0.1|00FF`)
 		d.wantFailures(d.putRecords("INSERT").Put(`{"a":-1} {"b":256} {"c":1024} {"d":"xl"} {"i":"NaN"}`).Run(), `"a"`, `"b"`, `"c"`, "'d'", "i")
 	}, mariadb)
 }

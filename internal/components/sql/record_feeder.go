@@ -32,6 +32,7 @@ type recordFeeder struct {
 	name      database.TableName
 	lastKey   planKey
 	lastPlan  *recordPlan
+	newField  bool // that plan is new, and has no column for some field
 	keySchema *record.Schema
 
 	// For the FlowFile being fed.
@@ -170,43 +171,47 @@ func (r *recordFeeder) addRecord(ctx context.Context, t *transaction, ref databa
 	} else if to.verb == runSQL {
 		return r.addSQL(ctx, t, ref, next)
 	}
-	plan, err := r.plan(ctx, t, to, next.Schema)
-	if err != nil {
+	plan, err := r.fit(to, next)
+	if !t.reread && (err != nil || r.newField) { // the table may have been altered for this record
+		t.catalog.Doubt()
+		if r.to.table, err = t.table(ctx, r.name); err != nil {
+			return err
+		}
+		t.reread, r.tombstones.table = true, r.to.table
+		plan, err = r.fit(to, next)
+	}
+	if err != nil && database.FaultOf(err) == database.BadData {
+		return recordError{err}
+	} else if err != nil {
 		return err
+	}
+	return t.add(plan.statement, ref, r.args)
+}
+
+// fit makes a record's row, in args.
+func (r *recordFeeder) fit(to *target, next record.Record) (_ *recordPlan, err error) {
+	if key := (planKey{*to, next.Schema}); key != r.lastKey {
+		plan, fresh := r.plans.plan(*to, next.Schema)
+		r.lastKey, r.lastPlan, r.newField = key, plan, fresh && plan.unmatched
+	}
+	plan := r.lastPlan
+	if plan.err != nil {
+		return nil, plan.err
 	}
 	r.args = r.args[:0]
 	for i, c := range plan.statement.Columns {
 		var value record.Value
 		if field := plan.fields[i]; field >= 0 {
 			if value, err = r.rules.Accept(c, next.Values[field]); err != nil {
-				return recordError{err}
+				return nil, err
 			}
 		}
 		if i >= plan.keyFrom && value.Kind() == record.KindNull {
-			return recordError{fmt.Errorf("column %q: a key that is null finds no row", c.Name)}
+			return nil, fmt.Errorf("column %q: a key that is null finds no row", c.Name)
 		}
 		r.args = append(r.args, value)
 	}
-	return t.add(plan.statement, ref, r.args)
-}
-
-func (r *recordFeeder) plan(ctx context.Context, t *transaction, to *target, schema *record.Schema) (_ *recordPlan, err error) {
-	if key := (planKey{*to, schema}); key != r.lastKey {
-		plan, fresh := r.plans.plan(*to, schema)
-		if fresh && (plan.unmatched || plan.err != nil) && !t.reread { // the table may have been altered for this record
-			t.catalog.Doubt()
-			if to.table, err = t.table(ctx, r.name); err != nil {
-				return nil, err
-			}
-			t.reread, key.table = true, to.table
-			plan, _ = r.plans.plan(*to, schema)
-		}
-		r.lastKey, r.lastPlan = key, plan
-	}
-	if err = r.lastPlan.err; err != nil && database.FaultOf(err) == database.BadData {
-		err = recordError{err}
-	}
-	return r.lastPlan, err
+	return plan, nil
 }
 
 // addSQL queues the statements that a record holds.

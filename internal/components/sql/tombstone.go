@@ -38,7 +38,7 @@ func (r *recordFeeder) keyOf(ctx context.Context, f *sdk.File, key []byte) (reco
 		read, err = reader.Next()
 		err = errors.Join(err, reader.Close())
 	}
-	if err != nil && !sdk.IsTransient(err) {
+	if err != nil && !notTheData(err) {
 		err = recordError{fmt.Errorf("read the tombstone's key: %w", err)}
 	}
 	return read, err

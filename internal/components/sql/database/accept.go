@@ -3,6 +3,7 @@ package database
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -50,6 +51,9 @@ func (r *Rules) Convert(c *Column, v record.Value) (record.Value, error) {
 	case Text, Other:
 		return r.text(c, v)
 	case Any:
+		if v.Kind() == record.KindFloat {
+			return r.float(c, v)
+		}
 		return untyped(v)
 	case Binary:
 		if v.Kind() == record.KindString && r.DecodeBinary != nil {
@@ -69,9 +73,9 @@ func (r *Rules) Convert(c *Column, v record.Value) (record.Value, error) {
 	case Decimal:
 		return decimal(c, numeric(v))
 	case Float:
-		return iso.To(numeric(v), &record.Type{Kind: record.KindFloat, Precision: c.Bits})
+		return r.float(c, numeric(v))
 	case JSON:
-		return r.json(v)
+		return r.json(c, v)
 	case UUID:
 		return identifier(v)
 	case Array:
@@ -100,11 +104,22 @@ func (r *Rules) text(c *Column, v record.Value) (_ record.Value, err error) {
 			return v, fmt.Errorf("%s has %d characters, and the most is %d", convert.Describe(v), length, c.Length)
 		}
 	}
-	return v, nil
+	if c.Numerals != AsText {
+		err = checkNumeral(c, v)
+	}
+	return v, err
+}
+
+func (r *Rules) float(c *Column, v record.Value) (record.Value, error) {
+	v, err := iso.To(v, &record.Type{Kind: record.KindFloat, Precision: c.Bits})
+	if f, _ := v.Float(); err == nil && r.Profile.NoNaN && math.IsNaN(f) {
+		err = errors.New("the database would store NaN as null")
+	}
+	return v, err
 }
 
 // json takes text that is JSON as it is, and other text as a JSON string, unless it looks like a broken document.
-func (r *Rules) json(v record.Value) (record.Value, error) {
+func (r *Rules) json(c *Column, v record.Value) (record.Value, error) {
 	text := v.Text()
 	if v.Kind() != record.KindString || !jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)) {
 		if v.Kind() == record.KindString && strings.ContainsAny(strings.TrimSpace(text)[:1], "{[") {
@@ -121,18 +136,10 @@ func (r *Rules) json(v record.Value) (record.Value, error) {
 			text, r.NULs = changed, r.NULs+1
 		}
 	}
-	return record.String(text), nil
-}
-
-func (r *Rules) array(c *Column, v record.Value) (record.Value, error) {
-	if v.Kind() == record.KindArray {
-		list, err := appendList(nil, v.Array())
-		if err != nil {
-			return v, err
-		}
-		v = record.String(formats.Share(list))
+	if c.Numerals != AsText {
+		return record.String(text), checkNumeral(c, record.String(text))
 	}
-	return r.text(c, v)
+	return record.String(text), nil
 }
 
 func identifier(v record.Value) (record.Value, error) {
@@ -183,7 +190,7 @@ func integer(c *Column, given record.Value) (record.Value, error) {
 	} else if c.Bits > 0 {
 		fits = n>>(c.Bits-1) == 0 || n>>(c.Bits-1) == -1
 	}
-	if !fits {
+	if !fits || c.Year && 0 < n && n < 100 {
 		return v, fmt.Errorf("%s is out of range", convert.Describe(given))
 	}
 	return v, nil

@@ -52,6 +52,8 @@ type Profile struct {
 	MergesKeyOnce bool
 	// NoNUL says that text cannot hold U+0000.
 	NoNUL bool
+	// NoNaN says that a NaN would be stored as null.
+	NoNaN bool
 }
 
 // A Link is one connection as its driver sees it. One goroutine uses it at a time.

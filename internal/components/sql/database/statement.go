@@ -32,6 +32,8 @@ type Statement struct {
 	Returns bool
 	// Commits says that it ends the transaction, as DDL does on MySQL.
 	Commits bool
+	// KeepsZero says that 0 for a column that counts by itself is a key like any other, and asks for no new one.
+	KeepsZero bool
 
 	// Columns holds the column of each parameter, and Types its JDBC type. Either may be nil.
 	Columns []*Column

@@ -56,6 +56,8 @@ type Table struct {
 	Columns      []*Column
 	// Keys are the sets of columns that are unique, the primary key first.
 	Keys [][]*Column
+	// UniqueIndexes also counts those on expressions.
+	UniqueIndexes int
 
 	View          bool
 	Transactional bool
@@ -72,7 +74,7 @@ func (t *Table) AddKeys(rows [][]string) {
 		for index := rows[0][0]; len(rows) > 0 && rows[0][0] == index; rows = rows[1:] {
 			key = append(key, t.Column(rows[0][1]))
 		}
-		if !slices.Contains(key, nil) {
+		if t.UniqueIndexes++; !slices.Contains(key, nil) {
 			t.Keys = append(t.Keys, key)
 		}
 	}
@@ -100,6 +102,11 @@ type Column struct {
 	Precision, Scale int  // of a decimal, or 0
 	// Approximate marks a decimal that is stored as a float unless it is a whole number.
 	Approximate bool
+	// Year marks an integer that would put a number of two digits in some century.
+	Year     bool
+	Numerals Numerals
+	Charset  string  // of text, where columns have their own
+	Element  *Column // of an array
 
 	Nullable      bool
 	HasDefault    bool

@@ -55,37 +55,3 @@ func AppendText(dst []byte, v record.Value) []byte {
 		return append(dst, v.Text()...)
 	}
 }
-
-// appendList appends an array in the standard's form, {"a",NULL}.
-func appendList(dst []byte, items []record.Value) ([]byte, error) {
-	dst = append(dst, '{')
-	for i, item := range items {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		var err error
-		switch item.Kind() {
-		case record.KindNull:
-			dst = append(dst, "NULL"...)
-			continue
-		case record.KindArray:
-			if dst, err = appendList(dst, item.Array()); err != nil {
-				return nil, err
-			}
-			continue
-		case record.KindMap, record.KindRecord:
-			if item, err = iso.To(item, &textType); err != nil {
-				return nil, err
-			}
-		}
-		dst = append(dst, '"')
-		for _, b := range []byte(TextOf(item)) {
-			if b == '"' || b == '\\' {
-				dst = append(dst, '\\')
-			}
-			dst = append(dst, b)
-		}
-		dst = append(dst, '"')
-	}
-	return append(dst, '}'), nil
-}

@@ -15,7 +15,7 @@ const (
 	tableQuery = `SELECT TABLE_TYPE, (SELECT TRANSACTIONS FROM information_schema.ENGINES e WHERE e.ENGINE = t.ENGINE)
 		FROM information_schema.TABLES t` + named
 	columnQuery = `SELECT COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, CHARACTER_MAXIMUM_LENGTH, NUMERIC_PRECISION, NUMERIC_SCALE,
-		IS_NULLABLE, COALESCE(COLUMN_DEFAULT, 'NULL') <> 'NULL', EXTRA
+		IS_NULLABLE, COALESCE(COLUMN_DEFAULT, 'NULL') <> 'NULL', EXTRA, CHARACTER_SET_NAME
 		FROM information_schema.COLUMNS` + named + " ORDER BY ORDINAL_POSITION"
 	keyQuery = "SELECT INDEX_NAME, COLUMN_NAME FROM information_schema.STATISTICS" + named +
 		" AND NON_UNIQUE = 0 ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX"
@@ -62,7 +62,7 @@ func column(row []string) *database.Column {
 	}
 	extra := strings.ToLower(row[8])
 	c := &database.Column{
-		Name: row[0], SQL: sqltext.MySQL.Quote(row[0]), Declared: row[2], Type: types[row[1]],
+		Name: row[0], SQL: sqltext.MySQL.Quote(row[0]), Declared: row[2], Type: types[row[1]], Charset: row[9],
 		Nullable: row[6] == "YES", HasDefault: row[7] == "1", AutoIncrement: strings.Contains(extra, "auto_increment"),
 		Generated: strings.Contains(extra, " generated"), // MySQL's DEFAULT_GENERATED is only a default
 	}
@@ -73,6 +73,10 @@ func column(row []string) *database.Column {
 		c.Type, c.Bits, c.Unsigned = database.Integer, number(4), true
 	case "decimal":
 		c.Type, c.Precision, c.Scale = database.Decimal, number(4), number(5)
+	case "year":
+		c.Year = true
+	case "enum", "set":
+		c.Numerals = database.AsPlace
 	case "float":
 		c.Bits = 32
 	case "char", "varchar":

@@ -69,12 +69,12 @@ func (d *dialect) connectTo(ctx context.Context, host database.Host) (database.L
 	if err != nil {
 		return nil, err
 	}
-	link := &database.DriverLink{Conn: conn, MaxRowSetting: "server's max_allowed_packet", Unsigned: true}
-	if err := d.prepareSession(ctx, link); err != nil {
-		link.Close()
+	session := &database.DriverLink{Conn: conn, MaxRowSetting: "server's max_allowed_packet", Unsigned: true}
+	if err := d.prepareSession(ctx, session); err != nil {
+		session.Close()
 		return nil, err
 	}
-	return link, nil
+	return link{session}, nil
 }
 
 func (d *dialect) config(host database.Host) (*driver.Config, error) {
@@ -133,18 +133,6 @@ func (d *dialect) prepareSession(ctx context.Context, link *database.DriverLink)
 	link.Zone = time.FixedZone("", offset)
 	return link.Exec(ctx, "SET autocommit = 1, sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES'), "+
 		"time_zone = '"+time.Now().In(link.Zone).Format("-07:00")+"'")
-}
-
-// Merge never uses INSERT IGNORE, which also turns bad values into warnings.
-func (d *dialect) Merge(table *database.Table, columns, _, update []*database.Column) *database.Statement {
-	s := database.Insert(table, columns)
-	s.Tail = " ON DUPLICATE KEY UPDATE " + database.JoinColumns(update, func(c *database.Column) string {
-		return c.SQL + " = VALUES(" + c.SQL + ")"
-	})
-	if len(update) == 0 {
-		s.Tail += columns[0].SQL + " = " + columns[0].SQL
-	}
-	return s
 }
 
 func (d *dialect) Classify(err error) *database.Error {

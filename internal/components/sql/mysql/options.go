@@ -84,7 +84,7 @@ func (o *options) read(u *database.URL) []*database.OptionError {
 		"useLegacyDatetimeCode":            database.Always("false", "converts times by serverTimezone"),
 		"forceConnectionTimeZoneToSession": database.Always("true", "gives the session its zone"),
 		"allowPublicKeyRetrieval":          database.Refuse("use sslMode=VERIFY_IDENTITY to be sure of the server", "true"),
-		"allowLoadLocalInfile":             database.Refuse("Weir never lets a server read its files", "false"),
+		"useTimezone":                      database.Always("true", "converts times by serverTimezone"),
 		"createDatabaseIfNotExist":         database.Refuse("create the database first", "false"),
 	}
 	group := func(setter database.Setter, names ...string) {
@@ -96,9 +96,13 @@ func (o *options) read(u *database.URL) []*database.OptionError {
 	group(database.Refuse("Weir sends UTF-8, which the server converts for each column; remove it", "utf8", "utf-8", "utf8mb4"),
 		"characterEncoding", "characterSetResults", "charset")
 	group(database.NoEffect("Weir sizes its own statements"), "prepStmtCacheSize", "prepStmtCacheSqlLimit", "useBulkStmts")
-	group(database.NoEffect("it is about reading rows"), "zeroDateTimeBehavior", "useCursorFetch", "defaultFetchSize", "yearIsDateType")
+	group(database.NoEffect("it is about reading rows"), "zeroDateTimeBehavior", "useCursorFetch", "defaultFetchSize", "yearIsDateType",
+		"transformedBitIsBoolean", "useOldAliasMetadataBehavior", "autoDeserialize", "cacheResultSetMetadata", "parseTime")
 	group(database.NoEffect("it is about the JDBC driver itself"), "useJDBCCompliantTimezoneShift", "nullCatalogMeansCurrent",
-		"useInformationSchema", "useAffectedRows", "useLocalSessionState", "maxReconnects", "permitMysqlScheme")
+		"useInformationSchema", "useAffectedRows", "useLocalSessionState", "maxReconnects", "permitMysqlScheme", "autoReconnectForPools",
+		"nullNamePatternMatchesAll", "cacheServerConfiguration", "elideSetAutoCommits", "maintainTimeStats", "noAccessToProcedureBodies")
+	group(database.Refuse("Weir never lets a server read its files", "false"), "allowLoadLocalInfile", "allowUrlInLocalInfile", "allowLocalInfile")
+	group(database.Refuse("Weir uses TLS 1.2 or later; remove it", "TLSv1.2,TLSv1.3", "TLSv1.3,TLSv1.2"), "enabledTLSProtocols", "tlsVersions")
 	group(database.Refuse("give the store to an SSL Context Service"),
 		"trustCertificateKeyStoreUrl", "trustCertificateKeyStorePassword", "trustCertificateKeyStoreType", "trustStore", "trustStorePassword",
 		"clientCertificateKeyStoreUrl", "clientCertificateKeyStorePassword", "clientCertificateKeyStoreType", "keyStore", "keyStorePassword")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/weirflow/weir/internal/components/sql/database"
@@ -41,6 +42,15 @@ func copies(run database.Run) bool {
 		}
 	}
 	return true
+}
+
+// lockTypes tells whether the columns still have the types that were described, and keeps them so until the
+// transaction ends. Binary values carry no type: the bytes of an integer would pass for a float.
+func (l *link) lockTypes(ctx context.Context, s *database.Statement) (same bool, err error) {
+	query, err := l.conn.Prepare(ctx, "", "SELECT "+database.JoinColumns(s.Columns, nil)+" FROM "+s.Load.SQL, nil)
+	return err == nil && slices.EqualFunc(query.Fields, s.Columns, func(f pgconn.FieldDescription, c *database.Column) bool {
+		return f.DataTypeOID == c.Native
+	}), err
 }
 
 func (l *link) copy(ctx context.Context, run database.Run) error {

@@ -19,10 +19,12 @@ const tableQuery = `SELECT c.oid, n.nspname, c.relname, c.relkind, c.relrowsecur
 		AND (n.nspname IN ($3, $4) OR $3 = '' AND pg_table_is_visible(c.oid)) AND $5 IN ('', lower(current_database()))
 	ORDER BY n.nspname = $3 DESC, c.relname = $1 DESC LIMIT 1`
 
-// columnQuery looks through a domain to its base type.
+// columnQuery looks through a domain to its base type, and describes an array's element.
 const columnQuery = `SELECT a.attname, format_type(a.atttypid, a.atttypmod), b.oid, b.typcategory, greatest(a.atttypmod, t.typtypmod),
-		a.attnotnull OR t.typnotnull, a.atthasdef OR t.typdefault IS NOT NULL, a.attidentity, a.attgenerated
+		a.attnotnull OR t.typnotnull, a.atthasdef OR t.typdefault IS NOT NULL, a.attidentity, a.attgenerated,
+		coalesce(nullif(e.typbasetype, 0), e.oid), e.typcategory, greatest(a.atttypmod, t.typtypmod, e.typtypmod)
 	FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid JOIN pg_type b ON b.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
+		LEFT JOIN pg_type e ON e.oid = b.typelem
 	WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum`
 
 const keyQuery = `SELECT i.indexrelid, a.attname
@@ -77,21 +79,26 @@ var types = map[uint32]struct {
 }
 
 func column(row []string) *database.Column {
-	const header = 4 // a type modifier counts the length word of a value
-	oid, _ := strconv.ParseUint(row[2], 10, 32)
-	modifier, _ := strconv.Atoi(row[4])
-	known := types[uint32(oid)]
-	c := &database.Column{
-		Name: row[0], SQL: sqltext.PostgreSQL.Quote(row[0]), Declared: row[1], Type: known.is, Native: uint32(oid), Bits: known.bits,
-		Nullable: row[5] == "f", HasDefault: row[6] == "t", AutoIncrement: row[7] != "", Generated: row[8] != "",
-	}
+	c := ofType(row[2], row[3], row[4])
+	c.Name, c.SQL, c.Declared = row[0], sqltext.PostgreSQL.Quote(row[0]), row[1]
+	c.Nullable, c.HasDefault, c.AutoIncrement, c.Generated = row[5] == "f", row[6] == "t", row[7] != "", row[8] != ""
 	if row[7] == "a" {
 		c.Native = 0 // COPY would take a value for it, and INSERT does not
 	}
+	if row[3] == "A" {
+		c.Type, c.Element = database.Array, ofType(row[9], row[10], row[11])
+	}
+	return c
+}
+
+func ofType(number, category, typeModifier string) *database.Column {
+	const header = 4 // a type modifier counts the length word of a value
+	oid, _ := strconv.ParseUint(number, 10, 32)
+	modifier, _ := strconv.Atoi(typeModifier)
+	known := types[uint32(oid)]
+	c := &database.Column{Type: known.is, Native: uint32(oid), Bits: known.bits}
 	switch modifier -= header; {
-	case row[3] == "A":
-		c.Type = database.Array
-	case row[3] == "E":
+	case category == "E":
 		c.Type = database.Text
 	case modifier > 0 && c.Type == database.Text:
 		c.Length = modifier

@@ -26,6 +26,7 @@ type link struct {
 	conn     *pgconn.PgConn
 	prepared map[database.Prepared]string
 	names    int
+	zone     *time.Location // that the URL names, or nil
 
 	batch   *pgconn.Batch // nil when empty
 	buffer  []byte
@@ -72,11 +73,16 @@ func (l *link) Write(ctx context.Context, runs []database.Run) error {
 }
 
 func (l *link) queue(ctx context.Context, run database.Run) error {
-	if len(run.Args) == 0 || copies(run) {
+	bulk := copies(run)
+	if len(run.Args) == 0 || bulk {
 		if err := l.flush(ctx); err != nil {
 			return err
 		}
-		if len(run.Args) > 0 {
+	}
+	if bulk {
+		if same, err := l.lockTypes(ctx, run.Statement); err != nil {
+			return err
+		} else if same {
 			return l.copy(ctx, run)
 		}
 	}
@@ -181,6 +187,8 @@ func (l *link) bind(args []record.Value) error {
 		start, format := len(buffer), int16(pgtype.TextFormatCode)
 		if v.Kind() == record.KindBytes {
 			buffer, format = append(buffer, v.Bytes()...), pgtype.BinaryFormatCode
+		} else if v.Kind() == record.KindInstant && l.zone != nil { // a column without a zone keeps just the clock's reading
+			buffer = v.Time().In(l.zone).AppendFormat(buffer, "2006-01-02 15:04:05.999999999-07:00:00")
 		} else {
 			buffer = database.AppendText(buffer, v)
 		}

@@ -45,7 +45,7 @@ func (d *dialect) Connect(ctx context.Context) (database.Link, error) {
 	if err != nil {
 		return nil, oneLine{err}
 	}
-	return &link{conn: conn, prepared: map[database.Prepared]string{}}, nil
+	return &link{conn: conn, zone: d.zone, prepared: map[database.Prepared]string{}}, nil
 }
 
 // oneLine joins the lines that the driver writes for the addresses it tried.
@@ -80,6 +80,9 @@ func (d *dialect) config() (*pgconn.Config, error) {
 	if err != nil {
 		return nil, cmp.Or(errors.Unwrap(err), err)
 	}
+	if d.zone != nil {
+		config.RuntimeParams["timezone"] = zoneName(d.zone)
+	}
 	config.Password = cmp.Or(d.url.Password, config.Password)
 	if mode := tlsModes[d.mode]; d.url.TLS != nil {
 		if config.TLSConfig != nil {
@@ -92,6 +95,16 @@ func (d *dialect) config() (*pgconn.Config, error) {
 		}
 	}
 	return config, nil
+}
+
+// zoneName spells a zone for the server, which counts a bare offset westwards, as POSIX does.
+func zoneName(zone *time.Location) string {
+	now := time.Now().In(zone)
+	if since, _ := now.ZoneBounds(); !since.IsZero() && zone != time.Local {
+		return zone.String()
+	}
+	_, offset := now.Zone()
+	return "UTC" + now.In(time.FixedZone("", -offset)).Format("-07:00")
 }
 
 func (d *dialect) Merge(table *database.Table, columns, key, update []*database.Column) *database.Statement {

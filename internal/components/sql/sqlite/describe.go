@@ -34,6 +34,9 @@ func (d *dialect) Describe(ctx context.Context, conn *database.Conn, name databa
 			Name: row[0], SQL: sqltext.SQLite.Quote(row[0]), Declared: row[1], Type: typeOf(row[1]), Bits: 64, Approximate: true,
 			Nullable: row[2] == "0", HasDefault: row[3] == "1", Generated: row[5] != "0",
 		}
+		if c.Type == database.Other || c.Type == database.JSON { // names that SQLite does not know, such as STRING, are numeric
+			c.Numerals = database.AsNumber
+		}
 		if t.Columns = append(t.Columns, c); row[4] != "0" {
 			c.Nullable, primary = false, append(primary, c) // SQLite would take a null, which no key can find again
 		}

@@ -26,7 +26,7 @@ type dialect struct {
 func New(u *database.URL) (database.Dialect, []*database.OptionError) {
 	d := &dialect{busy: 5 * time.Second, profile: database.Profile{
 		Name: "SQLite", Syntax: sqltext.SQLite, Zone: time.UTC, File: strings.TrimPrefix(u.Path, "file:"),
-		Begin: "BEGIN IMMEDIATE", NullSafeEqual: "IS", LongText: "TEXT",
+		Begin: "BEGIN IMMEDIATE", NullSafeEqual: "IS", LongText: "TEXT", NoNaN: true,
 	}}
 	return d, u.Apply(map[string]database.Setter{
 		"busy_timeout": database.SetPeriod(&d.busy, time.Millisecond),

@@ -29,8 +29,8 @@ var reserved = [...]string{
 		localtimestamp lock long longblob longtext loop low_priority manual master_bind master_demote_to_replica
 		master_demote_to_slave master_ssl_verify_server_cert match maxvalue mediumblob mediumint mediumtext member
 		middleint minute_microsecond minute_second mod modifies natural no_write_to_binlog not nth_value ntile null
-		numeric of offset on optimize optimizer_costs optionally or order out outer outfile over page_checksum
-		parallel parse_vcol_expr partition percent_rank portion precision primary procedure purge qualify range rank
+		numeric of offset on optimize optimizer_costs option optionally or order out outer outfile over
+		page_checksum parallel parse_vcol_expr partition percent_rank portion precision primary procedure purge qualify range rank
 		read read_write reads real recursive ref_system_id references regexp release rename repeat replace require
 		resignal restrict return returning revoke right rlike row row_number rows schema schemas second_microsecond
 		select sensitive separator set show signal smallint spatial specific sql sql_big_result sql_calc_found_rows
