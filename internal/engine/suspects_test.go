@@ -137,9 +137,9 @@ func TestAnotherStepsCrashesCondemnNoFlowFile(t *testing.T) {
 					return nil
 				}})
 				same(r, "crashes", r.runToCrashes(&crashed, time.Minute), 20)
-				r.remove("guilty")
-				r.finish()
+				r.apply()
 				holds(r, "errors", r.failures())
+				same(r, "still queued", r.queued("out"), 0)
 				holds(r, "delivered", slices.Compact(slices.Sorted(slices.Values(out.all()))), "a", "b")
 			})
 		})
