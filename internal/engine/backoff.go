@@ -10,8 +10,9 @@ import (
 
 // streak is an unbroken run of failures.
 type streak struct {
-	since time.Time
-	pause time.Duration
+	since   time.Time
+	pause   time.Duration
+	counted bool // its last failure used up an attempt, so its end need not be a success
 }
 
 func (s *streak) active() bool { return !s.since.IsZero() }

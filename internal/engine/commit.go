@@ -27,6 +27,7 @@ func (r *runner) commit(o *outcome, started time.Time) {
 		r.step.stats.Busy += took
 	}
 	r.countAttempts(o)
+	r.watchLoop(o)
 
 	produced := slices.ContainsFunc(o.changes, func(c txn.Changes) bool { return len(c.Roots) > 0 })
 	// Until a source has data or knows that there is none, an empty poll does not show that its server is back.
@@ -39,9 +40,11 @@ func (r *runner) commit(o *outcome, started time.Time) {
 	case o.fault != nil && r.untilStop.Err() != nil:
 	case interrupted && !produced: // it tells nothing about the source
 	case o.fault != nil:
-		if _, limited := errors.AsType[*attempt](o.fault); limited {
+		_, limited := errors.AsType[*attempt](o.fault)
+		if limited {
 			r.trouble.since = time.Now() // it ends by itself, so it is no reason to give up
 		}
+		r.trouble.counted = limited
 		r.notBefore, r.flush = time.Now().Add(r.stumble(o.fault)), j.flushing
 		if r.holding > 0 || j.due {
 			r.wakeAt = r.notBefore

@@ -28,6 +28,7 @@ type outcome struct {
 	outputs                     []output
 	errors                      []*flowfile.FlowFile
 	firstFailure                error
+	looped                      error // a failure that will come round again
 
 	txs     []*txn.Tx
 	changes []txn.Changes
@@ -192,9 +193,10 @@ const maxReason = 4096
 // penaltyEnd makes a failure wait before it comes round again, since a loop would otherwise spin.
 func (o *outcome) penaltyEnd(f *txn.File, to *route, relationship string, err error) int64 {
 	penalized := f.Penalized()
-	if to != nil && to.loops && !penalized {
-		role := o.runner.role(relationship)
-		penalized = err != nil || role == decl.Failure || role == decl.Retry
+	if to != nil && to.loops {
+		if role := o.runner.role(relationship); err != nil || role == decl.Failure || role == decl.Retry {
+			penalized, o.looped = true, cmp.Or(err, routedTo(relationship))
+		}
 	}
 	if !penalized {
 		return 0

@@ -16,6 +16,9 @@ import (
 
 const unbounded = math.MaxInt32
 
+// lookAhead is how many hops deepRoom follows. Without an end, a chain's time and stacks grow with its length squared.
+const lookAhead = 64
+
 // memo keeps a step's deepRoom until the queues next change.
 type memo struct {
 	version uint64
@@ -48,7 +51,7 @@ func (f *flow) short(l *link) bool {
 }
 
 // deepRoom is how many more FlowFiles s may send before a configured limit downstream is reached.
-func (f *flow) deepRoom(s *step) int64 {
+func (f *flow) deepRoom(s *step, hops int) int64 {
 	if s.room.version == f.run.version {
 		return s.room.value
 	}
@@ -58,9 +61,9 @@ func (f *flow) deepRoom(s *step) int64 {
 			continue
 		}
 		room = min(room, l.ownRoom())
-		if f.short(l) {
+		if hops > 0 && f.short(l) {
 			count, _ := l.queue.Pressure()
-			room = min(room, f.deepRoom(l.to)-count)
+			room = min(room, f.deepRoom(l.to, hops-1)-count)
 		}
 	}
 	s.room = memo{f.run.version, room}
@@ -77,7 +80,7 @@ func (f *flow) allowance(s *step) int64 {
 	if s.kind() == decl.Source && f.lowDisk.active() {
 		return 0
 	}
-	room := f.deepRoom(s)
+	room := f.deepRoom(s, lookAhead)
 	for _, l := range s.outputs {
 		if count, bytes := l.queue.Pressure(); !l.unlimited && f.short(l) {
 			if next := l.to.runner; count >= 2*int64(next.batch) || bytes >= 2*next.batchBytes {

@@ -54,6 +54,7 @@ type runner struct {
 	flush, flushed                 bool
 	ended                          bool // a source has nothing more
 	trouble                        streak
+	looping                        looping
 	complaints                     complaints
 }
 

@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/weirflow/weir/internal/plan"
 )
 
 // stumble records a fault that is tried again, and returns the pause before that.
@@ -28,9 +31,30 @@ func (r *runner) report(trouble *streak, err error, pause time.Duration) {
 
 func (r *runner) recovered() {
 	if r.trouble.active() {
-		r.host.log.Info("works again", "after", time.Since(r.trouble.since).Round(time.Millisecond))
+		if !r.trouble.counted {
+			r.host.log.Info("works again", "after", time.Since(r.trouble.since).Round(time.Millisecond))
+		}
 		r.trouble = streak{}
 		r.flow.reconsider()
+	}
+}
+
+// looping is a time in which every batch of a step has sent a failure round a loop.
+type looping struct{ since, last time.Time }
+
+// watchLoop gives up on failures that keep coming back, as on a fault that lasts.
+func (r *runner) watchLoop(o *outcome) {
+	limit := r.flow.run.GiveUp
+	switch longestRound := limit + 2*cmp.Or(r.spec.Penalty, plan.DefaultPenalty); {
+	case o.looped == nil && len(o.done) > 0:
+		r.looping = looping{}
+	case o.looped == nil || limit == 0:
+	case o.now.Sub(r.looping.last) > longestRound:
+		r.looping = looping{o.now, o.now}
+	case o.now.Sub(r.looping.since) >= limit:
+		r.halt(fmt.Errorf("gave up after %s on a failure that is routed in a loop: %w", limit, o.looped))
+	default:
+		r.looping.last = o.now
 	}
 }
 
