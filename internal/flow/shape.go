@@ -62,7 +62,9 @@ func items(p yamltree.Pair) []yamltree.Pair {
 func keyOf(p yamltree.Pair) Text { return Text{p.Key, p.Line} }
 
 func (r reader) scalar(p yamltree.Pair) Text {
-	if kind := p.Value.Kind; kind == yamltree.List || kind == yamltree.Map {
+	if pairs := p.Value.Pairs; len(pairs) > 0 && (pairs[0].Key == "env" || pairs[0].Key == "file") {
+		r.fail(p.Line, "only a parameter can have %q; declare one under `parameters`, and write \"#{its name}\" here", pairs[0].Key)
+	} else if kind := p.Value.Kind; kind == yamltree.List || kind == yamltree.Map {
 		r.fail(p.Line, "%q must be a single value, not %s; put text that starts with { or [ in quotes", p.Key, kind)
 	}
 	return Text{p.Value.Text, p.Line}

@@ -11,6 +11,7 @@ import (
 
 type converter struct {
 	anchors  map[string]anchor
+	hashed   map[int]bool
 	spent    cost // of the tree so far, with its aliases expanded
 	problems []Error
 	refused  bool
@@ -47,6 +48,9 @@ func (c *converter) convert(source ast.Node, depth int) *Node {
 	case *ast.AnchorNode:
 		before := c.spent
 		node = c.convert(n.Value, depth)
+		if node.Kind == Empty {
+			c.problem(lineOf(n), "a value that starts with & is a YAML anchor, and this one marks nothing; put it in quotes if it is text")
+		}
 		c.anchors[n.Name.GetToken().Value] = anchor{node, cost{c.spent.nodes - before.nodes, c.spent.bytes - before.bytes}}
 	case *ast.AliasNode:
 		target, ok := c.anchors[n.Value.GetToken().Value]
@@ -101,6 +105,8 @@ func (c *converter) pairs(entries []*ast.MappingValueNode, depth int) []Pair {
 			merged = append(merged, value)
 		case key.Kind != Scalar:
 			c.problem(key.Line, "a key must be a single value, not %s", key.Kind)
+		case value.Kind == Empty && c.hashed[key.Line]:
+			c.problem(key.Line, "YAML takes a value that starts with # for a comment; put it in quotes or, if it is one, a space after the #")
 		case twice:
 			c.problem(key.Line, "%q appears twice, here and on line %d; keep one", key.Text, first)
 		default:

@@ -2,6 +2,7 @@ package yamltree
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -29,7 +30,7 @@ func Parse(data []byte) (*Node, []Error) {
 	if line := tooDeep(text); line > 0 {
 		return nil, []Error{depthError(line)}
 	}
-	tokens := lexer.Tokenize(text)
+	tokens := lexer.Tokenize(strings.TrimSuffix(text, "\n") + "\n") // without a last line end, it can lose the last word
 	if problem := checkShape(tokens); problem != nil {
 		return nil, []Error{*problem}
 	}
@@ -49,7 +50,7 @@ func Parse(data []byte) (*Node, []Error) {
 		}
 		body = document.Body
 	}
-	c := converter{anchors: map[string]anchor{}, problems: problems}
+	c := converter{anchors: map[string]anchor{}, hashed: hashedValues(tokens), problems: problems}
 	root := c.convert(body, 1)
 	if c.refused {
 		return nil, c.problems
@@ -155,8 +156,24 @@ func explain(err error, lines []string) []Error {
 		hint = `; a backslash stays as typed only in 'single quotes'`
 	case strings.Contains(line, "${") || strings.Contains(line, ": @") || strings.Count(line, ": ") > 1 && !strings.Contains(line, "{"):
 		hint = `; put a value in quotes if it starts with a symbol, has ": " in it, or has ${...} and stands within { } or [ ]`
+	case strings.Contains(syntax.GetMessage(), "header option"):
+		hint = "; put a value in quotes if it starts with | or >"
 	case strings.Contains(syntax.GetMessage(), "context"):
 		hint = "; check the indentation here and on the line above"
 	}
-	return []Error{errorAt(at, "this is not valid YAML: %s%s", syntax.GetMessage(), hint)}
+	return []Error{errorAt(at, "this is not valid YAML: %s%s", excerpt.ReplaceAllString(syntax.GetMessage(), ""), hint)}
+}
+
+// excerpt is a piece of the file in the library's message.
+var excerpt = regexp.MustCompile(`:? ".*"`)
+
+// hashedValues returns the lines on which a colon is followed by a comment that looks like a value, such as #ff0000.
+func hashedValues(tokens token.Tokens) map[int]bool {
+	lines := map[int]bool{}
+	for _, t := range tokens {
+		if t.Type == token.CommentType && t.Prev != nil && t.Prev.Type == token.MappingValueType && t.Prev.Position.Line == t.Position.Line {
+			lines[t.Position.Line] = t.Value != "" && !strings.ContainsAny(t.Value[:1], " \t{")
+		}
+	}
+	return lines
 }

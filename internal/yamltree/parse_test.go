@@ -109,3 +109,21 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAPasswordThatStartsWithASymbolIsNeitherLostNorShown(t *testing.T) {
+	for _, symbol := range "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~" {
+		for _, rest := range []string{"", "\n  z: 1\nb: 2\n", "\nb: 2\n"} {
+			password := string(symbol) + "hunter22"
+			root, problems := Parse([]byte("a:\n  p: " + password + rest))
+			if strings.Contains(fmt.Sprint(problems), "hunter") {
+				t.Errorf("%s is shown in %v", password, problems)
+			}
+			if len(problems) == 0 && root.Pairs[0].Value.Pairs[0].Value.Text != password {
+				t.Errorf("%q is read as something else", password+rest)
+			}
+		}
+	}
+	if got := mustShow(t, "a: #note\n  b: # note\n"); got != "{a@1={b@2=_}}" {
+		t.Errorf("with true comments, got %s", got)
+	}
+}
