@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -60,6 +61,9 @@ func (a *app) check(ctx context.Context, files []string, options checkOptions) e
 	parameters, err := parsePairs("-p", options.parameters)
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(files, func(file string) bool { return strings.Contains(file, "=") && !isFile(file) }) {
+		return usage("an argument is no file, and looks like a parameter; write -p before each name=value") // it may be a password
 	}
 	code := exitDone
 	for _, file := range files {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,10 +49,22 @@ func (a *app) components(types []string) error {
 
 func (a *app) printCatalog(all []catalog.Description) {
 	var rows [][]string
+	widest := 0
+	for _, d := range all {
+		widest = max(widest, len(d.Type))
+	}
+	room := math.MaxInt // a pipe gets one line for each
+	if term.IsTerminal(a.out) {
+		columns, _ := term.Size(a.out)
+		room = max(columns-widest-5, 20)
+	}
 	for _, section := range catalog.Sections(all) {
 		rows = append(rows, []string{section.Title})
 		for _, d := range section.Components {
-			rows = append(rows, []string{"  " + d.Type, d.Summary})
+			name := "  " + d.Type
+			for line := range strings.Lines(term.Wrap(d.Summary, "", room)) {
+				rows, name = append(rows, []string{name, strings.TrimSpace(line)}), ""
+			}
 		}
 		rows = append(rows, []string{""})
 	}
@@ -61,9 +74,14 @@ func (a *app) printCatalog(all []catalog.Description) {
 
 func (a *app) printHelp(d catalog.Description) {
 	plain := func(text string) string { return text }
+	width := helpWidth
+	if term.IsTerminal(a.out) {
+		columns, _ := term.Size(a.out)
+		width = min(width, max(columns-1, 40))
+	}
 	paragraph := func(indent string, texts ...string) {
 		for _, text := range texts {
-			fmt.Fprint(a.out, term.Wrap(text, indent, helpWidth))
+			fmt.Fprint(a.out, term.Wrap(text, indent, width))
 		}
 	}
 	section := func(title string, length int) {

@@ -96,6 +96,9 @@ func (a *app) printDemo(shop *demo.Shop, summary *progress.Summary, audit demo.A
 		share = "In " + term.Count(audit.Current) + ", the row equals"
 	}
 	fmt.Fprintf(a.out, "\n%s has %s rows. %s its order's last message.\n", shop.Database, term.Count(audit.Rows), share)
+	if audit.Current != audit.Rows {
+		fmt.Fprintln(a.out, "The others' last messages were still on their way when you stopped the flow.")
+	}
 	for _, line := range term.Align(audit.Sample, 0, 2) {
 		fmt.Fprintln(a.out, " ", line)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -27,6 +28,8 @@ type evalCase struct {
 	Attributes attributes      `json:"attributes"`
 	Path       *string         `json:"path"`
 	Input      json.RawMessage `json:"input"`
+
+	environment func(name string) (string, bool) // nil for the cases of --lines, which must answer alike everywhere
 }
 
 type attributes map[string]string
@@ -44,7 +47,7 @@ type language func(evalCase) (any, error)
 func (a *app) evalCommand() *cobra.Command {
 	var pairs []string
 	expression := a.languageCommand(evalExpression, 1, func(args []string) (c evalCase, err error) {
-		c.Expr = &args[0]
+		c.Expr, c.environment = &args[0], os.LookupEnv
 		c.Attributes, err = parsePairs("--attribute", pairs)
 		return c, err
 	})
@@ -147,7 +150,7 @@ func evalExpression(c evalCase) (any, error) {
 	if c.Expr == nil {
 		return nil, errors.New(`the case has no "expr"`)
 	}
-	template, err := expr.Compile(*c.Expr, expr.Options{})
+	template, err := expr.Compile(*c.Expr, expr.Options{Fallback: c.environment})
 	if err != nil {
 		return nil, err
 	}
