@@ -1,6 +1,8 @@
 package kafka
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/weirflow/weir/sdk"
+	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
 
@@ -231,4 +234,27 @@ func TestAMissingTopicIsNamedAndNotCreated(t *testing.T) {
 	wantText(t, err, `-typo" does not exist`)
 	wantText(t, r.Verify(), `-typo" does not exist`)
 	b.must(b.consumer().Verify())
+}
+
+// haltingReader is one that must not be used any more.
+type haltingReader struct{ record.ReaderService }
+
+func (haltingReader) NewReader(context.Context, record.Input) (record.Reader, error) {
+	return nil, sdk.Halt(errors.New("the schemas were replaced"))
+}
+
+func TestAReaderCanStopTheFlow(t *testing.T) {
+	b, halting := newBed(t, 1), props{"Record Reader": haltingReader{}, "Record Writer": jsonWriter}
+	b.send(`{"n":1}`)
+	for _, r := range []*sdktest.Runner{
+		sdktest.Start(t, sdk.Source[ConsumeKafkaRecord](), b.consuming(halting), patient),
+		b.publisher(halting).Put(`{"n":2}`),
+	} {
+		result, err := r.Try()
+		wantText(t, err, "the schemas were replaced")
+		result.Want("failure").Want("parse.failure").Want("success")
+	}
+	if offset := b.committed(0); offset > 0 {
+		t.Errorf("the group's offset moved to %d", offset)
+	}
 }

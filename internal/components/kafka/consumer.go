@@ -79,7 +79,7 @@ func (c *consumer) prepare(p *packer, maxTime time.Duration) error {
 	}
 	p.consumer = c
 	c.packer, c.maxTime = p, maxTime
-	return cmp.Or(errors.Join(problems[:]...), c.conn.check(c.memberOptions("check", false)))
+	return errors.Join(cmp.Or(errors.Join(problems[:]...), c.conn.check(c.memberOptions("check", false))), c.conn.tuning.warnings)
 }
 
 func (c *consumer) Traits() sdk.Traits { return sdk.Traits{OneWorker: true} }

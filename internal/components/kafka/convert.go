@@ -110,7 +110,7 @@ func (v *conversion) untilTorn(messages []*kgo.Record) (n int, torn, err error) 
 		if t, ok := errors.AsType[tornError](err); ok {
 			torn, err = t.error, t.error
 		}
-		if _, stuck := errors.AsType[stuckError](err); stuck || sdk.IsTransient(err) || v.ctx.Err() != nil {
+		if _, stuck := errors.AsType[stuckError](err); stuck || meetsAny(err) || v.ctx.Err() != nil {
 			return i, nil, fmt.Errorf("%s: %w", place(message), err)
 		}
 		if torn != nil {
@@ -120,6 +120,9 @@ func (v *conversion) untilTorn(messages []*kgo.Record) (n int, torn, err error) 
 	}
 	return len(messages), nil, nil
 }
+
+// meetsAny tells whether a fault is no message's own.
+func meetsAny(err error) bool { return sdk.IsTransient(err) || sdk.IsHalt(err) }
 
 func place(message *kgo.Record) string {
 	return fmt.Sprintf("topic %s, partition %d, offset %d", message.Topic, message.Partition, message.Offset)

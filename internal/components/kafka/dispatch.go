@@ -15,7 +15,7 @@ import (
 // shipment is one FlowFile on its way out. Nothing is done to the FlowFile until all attempts are over.
 type shipment struct {
 	file      *sdk.File
-	err       error // why it fails, or if that is transient, why it stays queued
+	err       error // why it fails, or if that is no fault of its own, why it stays queued
 	delivered bool
 	tally
 }
@@ -36,7 +36,7 @@ type rejection struct {
 	err     error
 }
 
-func (s *shipment) stays() bool { return s.err != nil && sdk.IsTransient(s.err) }
+func (s *shipment) stays() bool { return meetsAny(s.err) }
 
 // dispatch is the work on one batch of FlowFiles.
 type dispatch struct {

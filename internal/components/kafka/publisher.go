@@ -111,10 +111,10 @@ func (p *publisher) prepare(c cutter) error {
 	if p.Key.String() != "" && p.KeyEncoding == noKey {
 		refuse("Kafka Key", `cannot be set when "Kafka Key Attribute Encoding" is `+noKey)
 	}
-	if err := errors.Join(problems...); err != nil {
-		return err
+	if err = errors.Join(problems...); err == nil {
+		err = conn.check(p.producerOptions("check"))
 	}
-	return conn.check(p.producerOptions("check"))
+	return errors.Join(err, conn.tuning.warnings)
 }
 
 // Open connects at once, which also aborts a transaction that a crash left open and that holds consumers up.

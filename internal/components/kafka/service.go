@@ -36,7 +36,8 @@ type Kafka3ConnectionService struct {
 }
 
 func (s *Kafka3ConnectionService) Validate() error {
-	return errors.Join(s.validate(s.Protocol), s.tuning.read(s.Client, consumers|publishers))
+	err := s.tuning.read(s.Client, consumers|publishers)
+	return errors.Join(s.validate(s.Protocol), err, s.tuning.warnings)
 }
 
 func (s *Kafka3ConnectionService) Verify(ctx context.Context) error {

@@ -46,7 +46,7 @@ func TestSettingsAreRefusedByName(t *testing.T) {
 		`"acks" must be all`:            {"acks": "1"},
 		"when enable.idempotence is":    {"enable.idempotence": false},
 		"cannot name a topic":           {"Topic Name": "a,b"},
-		`"linger.ms" is not supported`:  {"linger.ms": 5},
+		`"linger.ms" is "soon"`:         {"linger.ms": "soon"},
 		"applies only to consumers":     {"client.rack": "a"},
 		`"Record Writer" is required`:   {"Record Reader": jsonReader},
 		`"Partition" is required`:       {"Partitioner Class": nifiPartitioners + "ExpressionLanguagePartitioner"},
@@ -63,12 +63,24 @@ func TestASettingWithoutEffectWarns(t *testing.T) {
 		"Message Demarcator": merge(asJSON, props{"Message Demarcator": ","}),
 		"Kafka Key":          merge(asJSON, props{"Kafka Key": "k", "Message Key Field": "id"}),
 		"Partition":          {"Partition": "1"},
+		"linger.ms":          {"linger.ms": 5},
+		"batch.size":         {"batch.size": 16384},
 	} {
 		warnings, err := sdktest.Check(sdk.Sink[PublishKafka](), offline.publishing(settings))
 		if wantText(t, warnings, says, "has no effect"); err != nil {
 			t.Error(err)
 		}
 	}
+}
+
+func TestATuningWarningHidesNoRefusal(t *testing.T) {
+	settings := props{"auto.commit.interval.ms": 1000}
+	warnings, err := sdktest.Check(sdk.Source[ConsumeKafka](), offline.consuming(settings))
+	if wantText(t, warnings, "has no effect"); err != nil {
+		t.Error(err)
+	}
+	_, err = sdktest.Check(sdk.Source[ConsumeKafka](), offline.consuming(settings, props{"session.timeout.ms": 1000, "heartbeat.interval.ms": 2000}))
+	wantText(t, err, "client properties are not valid")
 }
 
 func TestListsAsPeopleTypeThem(t *testing.T) {

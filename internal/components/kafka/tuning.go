@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,6 +31,8 @@ type tuning struct {
 	createTopics bool
 	idempotent   *bool
 	windowBytes  int
+	// warnings are about the properties that were read last.
+	warnings error
 }
 
 // read adds properties. It leaves alone what t shares with a copy.
@@ -38,11 +41,14 @@ func (t *tuning) read(properties sdk.Dynamic[sdk.Expr[string]], as role) error {
 	for r, inherited := range t.options {
 		options[r] = slices.Clone(inherited)
 	}
-	t.options = options
+	t.options, t.warnings = options, nil
 
 	var problems []error
 	for _, property := range properties {
-		if err := t.add(property.Name, property.Value, as); err != nil {
+		err := t.add(property.Name, property.Value, as)
+		if _, harmless := errors.AsType[noEffect](err); harmless {
+			t.warnings = errors.Join(t.warnings, sdk.Warning(property.Name, "%v", err))
+		} else if err != nil {
 			problems = append(problems, sdk.Invalid(property.Name, "%v", err))
 		}
 	}
@@ -84,17 +90,16 @@ var refusedProperties = []struct{ prefix, why string }{
 	{"sasl.", `set "SASL Mechanism", "Username" and "Password"`},
 	{"ssl.", `set "SSL Context Service"`},
 	{"partitions.", "the group assigns partitions"},
-	{"batch.size", "a batch holds what is queued, up to 1 MB, and goes at once"},
-	{"linger.ms", "a batch holds what is queued, up to 1 MB, and goes at once"},
-	{"max.in.flight.requests.per.connection", "Weir keeps each partition's order by itself"},
 	{"isolation.level", `set "Honor Transactions", or the service's "Transaction Isolation Level"`},
 	{"transactional.id", `set "Transactional ID Prefix"`},
-	{"auto.commit.interval.ms", "offsets are committed after each checkpoint"},
 }
 
 type translation func(t *tuning, value string) (kgo.Opt, error)
 
-const serializers = "org.apache.kafka.common.serialization."
+const (
+	serializers = "org.apache.kafka.common.serialization."
+	ownBatches  = "a batch holds what is queued, up to 1 MB or buffer.memory, and goes at once"
+)
 
 var clientProperties = map[string]struct {
 	applies   role
@@ -109,6 +114,7 @@ var clientProperties = map[string]struct {
 	"ssl.endpoint.identification.algorithm": {consumers | publishers, only("https", "Weir always checks a broker's name")},
 
 	"allow.auto.create.topics":      {consumers, flag(func(t *tuning, on bool) { t.createTopics = on })},
+	"auto.commit.interval.ms":       {consumers, needless("offsets are committed after each checkpoint")},
 	"client.rack":                   {consumers, text(kgo.Rack)},
 	"enable.auto.commit":            {consumers, only("false", "offsets are committed only once their messages are safe")},
 	"fetch.max.bytes":               {consumers, number(kgo.FetchMaxBytes)},
@@ -123,6 +129,10 @@ var clientProperties = map[string]struct {
 	"partition.assignment.strategy": {consumers, assignors},
 	"session.timeout.ms":            {consumers, millis(kgo.SessionTimeout)},
 	"value.deserializer":            {consumers, only(serializers+"ByteArrayDeserializer", "a record reader decodes messages")},
+
+	"batch.size":                            {publishers, needless(ownBatches)},
+	"linger.ms":                             {publishers, needless(ownBatches)},
+	"max.in.flight.requests.per.connection": {publishers, needless("Weir keeps each partition's order by itself")},
 
 	"buffer.memory":          {publishers, bufferMemory},
 	"delivery.timeout.ms":    {publishers, millis(kgo.RecordDeliveryTimeout)},
@@ -174,6 +184,19 @@ func only(allowed, why string) translation {
 			return nil, fmt.Errorf("can only be %s: %s", allowed, why)
 		}
 		return nil, nil
+	}
+}
+
+// noEffect is a warning about a property.
+type noEffect string
+
+func (why noEffect) Error() string { return "has no effect: " + string(why) }
+
+// needless warns of a number that only tunes the Java client, and changes no message, order or guarantee.
+func needless(why string) translation {
+	return func(t *tuning, value string) (kgo.Opt, error) {
+		_, err := number(func(int) kgo.Opt { return nil })(t, value)
+		return nil, cmp.Or[error](err, noEffect(why))
 	}
 }
 

@@ -59,7 +59,7 @@ const (
 // Transform converts one FlowFile.
 func (p *ConvertRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
 	c, err := p.convert(ctx, f)
-	if ctx.Err() != nil || sdk.IsTransient(err) {
+	if ctx.Err() != nil || sdk.IsTransient(err) || sdk.IsHalt(err) {
 		return p.Failure, errors.Join(err, ctx.Err())
 	}
 	if err != nil {

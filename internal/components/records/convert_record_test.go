@@ -1,6 +1,8 @@
 package records
 
 import (
+	"context"
+	"errors"
 	"reflect"
 	"strings"
 	"testing"
@@ -120,4 +122,19 @@ func TestAFileInAnotherFormatStaysInOnePiece(t *testing.T) {
 func TestZeroRecordFlowFiles(t *testing.T) {
 	converter(t, use[JsonTreeReader](), use[JsonRecordSetWriter]()).Put("").Run().Want("success", "[]")
 	converter(t, use[JsonTreeReader](), use[JsonRecordSetWriter](), props{"include-zero-record-flowfiles": false}).Put("[]").Run().WantNothing()
+}
+
+// haltingReader is one that must not be used any more.
+type haltingReader struct{ record.ReaderService }
+
+func (haltingReader) NewReader(context.Context, record.Input) (record.Reader, error) {
+	return nil, sdk.Halt(errors.New("the schemas were replaced"))
+}
+
+func TestAReaderCanStopTheFlow(t *testing.T) {
+	result, err := converter(t, haltingReader{}, use[JsonRecordSetWriter]()).Put(`{"id":1}`).Try()
+	if err == nil || !strings.Contains(err.Error(), "the schemas were replaced") {
+		t.Errorf("the run ended with %v", err)
+	}
+	result.Want("failure")
 }

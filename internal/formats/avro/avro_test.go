@@ -2,8 +2,10 @@ package avro
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"strings"
 	"testing"
@@ -98,6 +100,21 @@ func TestCacheIsBounded(t *testing.T) {
 func TestABlockThatExpandsPastTheLimitIsRefused(t *testing.T) {
 	const claims256MB = "\x80\x80\x80\x80\x01"
 	if _, err := snappyCodec.expand([]byte(claims256MB + "\x00\x00\x00\x00\x00")); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnXZBlockCannotAskForAHugeDictionary(t *testing.T) {
+	block, err := xzCodec.compress([]byte("datums"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// After the stream's header comes the block's: size, flags, filter, length of its one property, and that property.
+	const start, oneGigabyte = 12, 36
+	header := block[start : start+4*(int(block[start])+1)]
+	header[4] = oneGigabyte
+	binary.LittleEndian.PutUint32(header[len(header)-4:], crc32.ChecksumIEEE(header[:len(header)-4]))
+	if _, err := xzCodec.expand(block); err == nil || !strings.Contains(err.Error(), "dictionary size 1073741824 exceeds") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -41,7 +41,9 @@ var (
 		return ocf.MustZstdCodec([]zstd.EOption{zstd.WithEncoderConcurrency(4)}, []zstd.DOption{zstd.WithDecoderConcurrency(everyCore)})
 	})
 	bzip2Codec = streamCodec("bzip2", "bzip2", func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil })
-	xzCodec    = streamCodec("xz", "xz-lzma2", func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) })
+	xzCodec    = streamCodec("xz", "xz-lzma2", func(r io.Reader) (io.Reader, error) {
+		return xz.ReaderConfig{DictCap: formats.MaxHeld}.NewReader(r) // a block names the memory that it wants
+	})
 )
 
 // codecNamed finds the codec that a header names.
