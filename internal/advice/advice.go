@@ -24,6 +24,8 @@ func For(p *plan.Plan) (all []flow.Advice) {
 	for _, step := range p.Steps {
 		all = append(all, exposedSecrets(&step, p.Secrets)...)
 		switch typeOf(&step) {
+		case "ConsumeKafka", "ConsumeKafkaRecord":
+			all = append(all, g.unkeyedBundles(&step)...)
 		case "PutSQL":
 			all = append(all, pastes(&step, "", "SQL Statement")...)
 		case "ReplaceText":
