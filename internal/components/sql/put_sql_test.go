@@ -193,6 +193,18 @@ func TestBadStatementsFailAlone(t *testing.T) {
 	})
 }
 
+func TestACommentEndsAtEveryKindOfLineEnd(t *testing.T) {
+	on(t, func(d *db) {
+		d.exec(keyless)
+		d.url += d.pick("?allowMultiQueries=true", "", "")
+		const sql = "DELETE FROM t; -- first\nINSERT INTO t VALUES (1, 'a\nb'), (2, 'c');\nDELETE FROM t -- not all\nWHERE id = 2 -- end"
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			d.wantFailures(d.putSQL().Put(strings.ReplaceAll(sql, "\n", end)).Run())
+			d.want(content, "1|a"+end+"b")
+		}
+	})
+}
+
 func TestSQLAsEditorsSaveIt(t *testing.T) {
 	on(t, func(d *db) {
 		d.exec(keyless)

@@ -61,6 +61,24 @@ func (s Syntax) tokens(sql string) []token {
 	return tokens
 }
 
+// endLines makes a line feed of each lone CR between the tokens. Only PostgreSQL would end a comment at it, and the
+// others would lose the rest of the statement.
+func endLines(sql string, tokens []token) string {
+	if !strings.Contains(sql, "\r") {
+		return sql
+	}
+	mended, at := []byte(sql), 0
+	for _, t := range tokens {
+		for ; at < t.start; at++ {
+			if sql[at] == '\r' && sql[at+1] != '\n' {
+				mended[at] = '\n'
+			}
+		}
+		at = t.end()
+	}
+	return string(mended)
+}
+
 // blank returns the length of the space or comment that text starts with.
 func (s Syntax) blank(text string) int {
 	switch {
@@ -68,7 +86,10 @@ func (s Syntax) blank(text string) int {
 		return 1
 	case text[0] == '#' && s == MySQL,
 		strings.HasPrefix(text, "--") && (s != MySQL || len(text) == 2 || text[2] <= ' '):
-		return through(text, 1, "\n")
+		if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+			return end
+		}
+		return len(text)
 	case !strings.HasPrefix(text, "/*") || s.executes(text):
 		return 0
 	case s != PostgreSQL:

@@ -44,7 +44,8 @@ func (s *Statement) OnlyData() bool {
 // Parse cuts sql at its semicolons. The body of a trigger or procedure stays in one piece with all that follows it.
 func (s Syntax) Parse(sql string) []Statement {
 	var statements []Statement
-	for tokens := s.tokens(sql); len(tokens) > 0; {
+	tokens := s.tokens(sql)
+	for sql = endLines(sql, tokens); len(tokens) > 0; {
 		end := slices.IndexFunc(tokens, func(t token) bool { return t.is(";") })
 		if end < 0 || s.opensBlock(tokens[:end]) {
 			end = len(tokens)
