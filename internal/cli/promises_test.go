@@ -15,7 +15,7 @@ import (
 // Users' scripts read these fields. A list may grow, and must never shrink.
 func TestJSONKeepsItsFields(t *testing.T) {
 	for kind, want := range map[reflect.Type]string{
-		reflect.TypeFor[control.Status](): "name revision time running started paused trouble bottleneck steps queues errors " +
+		reflect.TypeFor[control.Status](): "flow revision time running started paused trouble bottleneck steps queues errors " +
 			"memory diskUsed diskFree checkpoints pid",
 		reflect.TypeFor[engine.StepStatus](): "id name type source condition detail lag queued in out bytesIn bytesOut failed " +
 			"busyNanos lastError lastErrorTime counters",

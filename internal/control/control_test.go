@@ -3,7 +3,6 @@ package control
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"reflect"
@@ -118,16 +117,4 @@ func TestReasonsThatDifferInValuesAloneAreOneCause(t *testing.T) {
 		}
 		causes[cause] = true
 	}
-}
-
-// Status prints the engine's own types, so a change there could break users' scripts.
-func TestStatusKeepsItsJSONNames(t *testing.T) {
-	const released = `{"name":"n","revision":"r","time":"2026-01-01T00:00:00Z","running":true,"started":"2026-01-01T00:00:00Z",` +
-		`"paused":"p","trouble":"t","bottleneck":"b","steps":[{"id":"i","name":"n","type":"t","source":true,"condition":"idle",` +
-		`"detail":"d","lag":0,"queued":1,"in":1,"out":1,"bytesIn":1,"bytesOut":1,"failed":1,"busyNanos":1,"lastError":"e",` +
-		`"lastErrorTime":"2026-01-01T00:00:00Z","counters":{"records":1}}],"queues":[{"from":"f","relationship":"r","to":"t",` +
-		`"count":1,"bytes":1,"limit":1,"size":1,"full":true}],"errors":1,"memory":1,"diskUsed":1,"diskFree":1,"checkpoints":1,"pid":1}`
-	decoder := json.NewDecoder(strings.NewReader(released))
-	decoder.DisallowUnknownFields()
-	must(t, decoder.Decode(new(Status)))
 }

@@ -150,7 +150,7 @@ func (f *flow) idle() bool {
 		return false
 	case stuck != nil:
 		condition, detail := f.condition(stuck)
-		f.halt(fmt.Errorf("%w: %s is %s%s, with %d FlowFiles before it",
+		f.halt(fmt.Errorf("%w: %s is %s%s, with %d queued before it",
 			ErrStuck, stuck.name(), condition, brackets(detail), stuck.queued()))
 	case slices.ContainsFunc(f.ordered, f.owesNotes):
 		if f.hasUnsaved() {

@@ -52,7 +52,7 @@ func TestUntilIdleNamesTheStepThatKeepsItFromFinishing(t *testing.T) {
 		r.step("out").Disabled = true
 		r.hops("in", 2, "out").Limit = 100
 		err := r.tryFinish()
-		r.mustFail(err, "out is disabled, with 100 FlowFiles before it")
+		r.mustFail(err, "out is disabled, with 100 queued before it")
 		same(r, "it is ErrStuck", errors.Is(err, engine.ErrStuck), true)
 	})
 }

@@ -12,7 +12,7 @@ import (
 
 // Status is the flow at one moment. Rates come from the difference between two.
 type Status struct {
-	Name     string    `json:"name"`
+	Name     string    `json:"flow"`
 	Revision string    `json:"revision"`
 	Time     time.Time `json:"time"`
 	Running  bool      `json:"running"`
@@ -185,7 +185,7 @@ func (f *flow) condition(s *step) (Condition, string) {
 		}
 		return Blocked, "back pressure"
 	}
-	if r.parked {
+	if r.parked || !r.busy && time.Now().Before(r.nextRun) {
 		return Idle, ""
 	}
 	return Running, ""

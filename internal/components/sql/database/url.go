@@ -43,7 +43,7 @@ var (
 	hostPattern   = regexp.MustCompile(`^(?:\[([\w:.%]+)\]|([\pL\d_.-]*))(?::(\d{1,5}))?$`)
 	optionPattern = regexp.MustCompile(`^[\w.-]+$`)
 
-	errMalformed = errors.New("is malformed; want scheme://user:password@host:port/database?option=value, " +
+	errMalformed = errors.New("is malformed; want scheme://user@host:port/database?option=value, " +
 		"with any of @ / ? & % in a password written as %40 %2F %3F %26 %25")
 )
 
