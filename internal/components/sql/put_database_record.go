@@ -114,6 +114,7 @@ func (p *PutDatabaseRecord) Traits() sdk.Traits {
 // Open takes up the ledger, if there is one.
 func (p *PutDatabaseRecord) Open(ctx context.Context, env *sdk.Env) error {
 	p.whole, p.timeout = p.FailureScope == "flowfile" || p.RollbackOnFailure, p.MaxWait
+	p.describes = true
 	p.plans = &recordPlans{dialect: p.Database.Pool().Dialect, matcher: &matcher{
 		columnMatching: p.columnMatching, normalize: p.normalizer(), failOnField: strings.HasPrefix(p.UnmatchedFields, "Fail"), log: env.Log(),
 	}}

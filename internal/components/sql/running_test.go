@@ -36,6 +36,19 @@ func TestAWidenedColumnIsUsedAtOnce(t *testing.T) {
 	}, mariadb, postgres)
 }
 
+func TestADroppedColumnFailsNoRecord(t *testing.T) {
+	on(t, func(d *db) {
+		d.exec("CREATE TABLE t (id INT, v VARCHAR(10), w INT)")
+		r := d.putRecords("INSERT", props{"Table Name": "${table}"})
+		live := r.Put(`{"id":1,"w":1}`, "table", "t").Go()
+		live.Await(successes(1))
+		d.exec("ALTER TABLE t DROP COLUMN w")
+		r.Put(`{"id":2,"v":"a"} {"id":3,"w":3}`, "table", "t")
+		d.wantFailures(live.Await(successes(1)))
+		d.want(content, "1|NULL", "2|a", "3|NULL")
+	})
+}
+
 func TestABulkLoadIsNotMisreadAfterAChangeOfType(t *testing.T) {
 	on(t, func(d *db) {
 		d.exec("CREATE TABLE t (id BIGINT, v TEXT)")

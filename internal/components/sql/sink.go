@@ -38,8 +38,9 @@ type sink struct {
 	scripts *scripts
 	timeout time.Duration
 	// whole says that a refused row fails its FlowFile.
-	whole bool
-	keys  bool // generated keys are wanted
+	whole     bool
+	keys      bool // generated keys are wanted
+	describes bool // its statements are made from the tables' descriptions
 }
 
 const propAutoCommit = "Database Session AutoCommit"

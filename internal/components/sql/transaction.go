@@ -57,9 +57,10 @@ type transaction struct {
 	position *ledger.Position
 	items    []item
 	// obstacle is why the item after the last must wait.
-	obstacle error
-	narrowed bool // a COMMIT was refused, so it took fewer items
-	careful  bool
+	obstacle    error
+	narrowed    bool // a COMMIT was refused, so it took fewer items
+	careful     bool
+	irrevocable bool // it has queued a row that a rollback may not undo
 
 	// These belong to one try.
 	conn    *database.Conn
@@ -158,6 +159,11 @@ func (t *transaction) write(ctx context.Context) error {
 		return err
 	}
 	failures, err := t.writer.Flush()
+	if (err == nil || errors.Is(err, database.ErrStopped)) && t.mayBeOutdated(failures) {
+		t.catalog.Doubt()
+		t.reread = true
+		return errAgain
+	}
 	if errors.Is(err, database.ErrStopped) {
 		last := failures[len(failures)-1]
 		if t.whole || last.Record == aroundRecords || t.waits(&items[last.File], last.Err) {
@@ -174,6 +180,13 @@ func (t *transaction) write(ctx context.Context) error {
 		t.conclude(failures)
 	}
 	return err
+}
+
+// mayBeOutdated tells whether statements were refused that may suit their tables once those are described again, and
+// whether that can be tried without repeating a row.
+func (t *transaction) mayBeOutdated(failures []database.Failure) bool {
+	return t.describes && !t.reread && !t.irrevocable && !t.AutoCommit &&
+		slices.ContainsFunc(failures, func(f database.Failure) bool { return database.FaultOf(f.Err) == database.BadStatement })
 }
 
 // feedAll queues each unit. An error from the writer ends it early, for Flush to report.
@@ -326,7 +339,7 @@ func (t *transaction) table(ctx context.Context, name database.TableName) (*data
 
 // add queues one row, if the promises of this sink can be kept for its statement.
 func (t *transaction) add(s *database.Statement, ref database.Ref, args []record.Value) error {
-	switch {
+	switch t.irrevocable = t.irrevocable || s.Irrevocable; {
 	case !s.Irrevocable:
 	case t.ledger != nil && s.Commits:
 		return errors.New("the statement would commit by itself, so it cannot be delivered exactly once")
