@@ -147,7 +147,7 @@ func TestEachRecordAndTombstoneKeepsItsOriginThroughARecordStep(t *testing.T) {
 			wantOrigins(t, spelledOut(f.Origins, len(want[i].Origins)), want[i].Origins)
 		}
 	}
-	if n := r.Counter(sdk.TombstonesSkipped); n != 0 {
+	if n := r.Counter(sdk.CountTombstonesSkipped); n != 0 {
 		t.Errorf("%d tombstones count as skipped", n)
 	}
 }
@@ -177,8 +177,8 @@ func TestAFailedWriteOfRecordsChangesNothing(t *testing.T) {
 	})
 	f := r.PutFile(in).Run().Want("failure", "a").One("failure")
 	wantOrigins(t, f.Origins, in.Origins)
-	if _, set := f.Attributes["record.count"]; set || r.Counter(sdk.TombstonesSkipped) != 0 {
-		t.Errorf("left %v, and %d tombstones skipped", f.Attributes, r.Counter(sdk.TombstonesSkipped))
+	if _, set := f.Attributes["record.count"]; set || r.Counter(sdk.CountTombstonesSkipped) != 0 {
+		t.Errorf("left %v, and %d tombstones skipped", f.Attributes, r.Counter(sdk.CountTombstonesSkipped))
 	}
 }
 

@@ -52,10 +52,10 @@ func (tx *Tx) Count(name string, delta int64) { tx.inner().Count(name, delta) }
 
 // Counters that mean the same for every component.
 const (
-	// Records counts the records that a step read or wrote. Where it is used, rates are shown in records.
-	Records = "records"
-	// TombstonesSkipped counts deletes that a step could not carry or apply.
-	TombstonesSkipped = txn.TombstonesSkipped
+	// CountRecords counts the records that a step read or wrote. Where it is used, rates are shown in records.
+	CountRecords = "records"
+	// CountTombstonesSkipped counts deletes that a step could not carry or apply.
+	CountTombstonesSkipped = txn.TombstonesSkipped
 )
 
 // Bin describes inputs that were held under one name.

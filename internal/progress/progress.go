@@ -33,8 +33,8 @@ func WorkBetween(before, after engine.Status) map[string]Work {
 	for _, s := range after.Steps {
 		was := earlier[s.ID]
 		work := Work{Count: s.In - was.In}
-		if records, counts := s.Counters[sdk.Records]; counts {
-			work = Work{Count: records - was.Counters[sdk.Records], Records: true}
+		if records, counts := s.Counters[sdk.CountRecords]; counts {
+			work = Work{Count: records - was.Counters[sdk.CountRecords], Records: true}
 		} else if s.Source {
 			work.Count = s.Out - was.Out
 		}
@@ -56,7 +56,7 @@ func stepsByID(status engine.Status) map[string]engine.StepStatus {
 func countedSince(before, after map[string]int64) map[string]int64 {
 	grown := map[string]int64{}
 	for name, count := range after {
-		if count > before[name] && name != sdk.Records {
+		if count > before[name] && name != sdk.CountRecords {
 			grown[name] = count - before[name]
 		}
 	}

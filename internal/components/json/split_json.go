@@ -94,7 +94,7 @@ func traceRecords(f *sdk.File, doc *jsonpath.Document) records {
 	origins := f.Origins()
 	if isTombstone := func(o record.Origin) bool { return o.Delete }; slices.ContainsFunc(origins, isTombstone) {
 		origins = slices.DeleteFunc(slices.Clone(origins), isTombstone)
-		f.Tx().Count(sdk.TombstonesSkipped, int64(len(f.Origins())-len(origins)))
+		f.Tx().Count(sdk.CountTombstonesSkipped, int64(len(f.Origins())-len(origins)))
 	}
 	root := doc.Root()
 	switch {

@@ -52,7 +52,7 @@ func TestSplitJsonGivesEachPieceItsRecordsOrigin(t *testing.T) {
 			if !slices.Equal(got, c.want) {
 				t.Errorf("offsets = %v, want %v", got, c.want)
 			}
-			if skipped := r.Counter(sdk.TombstonesSkipped); skipped != c.skipped {
+			if skipped := r.Counter(sdk.CountTombstonesSkipped); skipped != c.skipped {
 				t.Errorf("%d tombstones were counted, want %d", skipped, c.skipped)
 			}
 			if kept := len(result.One("original").Origins); kept != len(in.Origins) {

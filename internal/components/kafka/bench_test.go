@@ -83,8 +83,8 @@ func BenchmarkConsume(b *testing.B) {
 	for n := 0; b.Loop(); n++ {
 		r := at.recordConsumer(props{"Group ID": fmt.Sprint(at.topic, n)})
 		began := time.Now()
-		if r.Run(); r.Counter(sdk.Records) != count {
-			b.Fatalf("read %d records", r.Counter(sdk.Records))
+		if r.Run(); r.Counter(sdk.CountRecords) != count {
+			b.Fatalf("read %d records", r.Counter(sdk.CountRecords))
 		}
 		between := time.Now()
 		client := at.dial(kgo.ConsumeTopics(at.topic))

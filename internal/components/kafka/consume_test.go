@@ -95,7 +95,7 @@ func TestRecordsOfDifferentShapesStayInOrder(t *testing.T) {
 	r := b.recordConsumer()
 	f := r.Run().Want("success", "["+strings.Join(values, ",")+"]").One("success")
 	wantAttributes(t, f, "record.count", "4", "mime.type", "application/json")
-	if n := r.Counter(sdk.Records); n != 4 {
+	if n := r.Counter(sdk.CountRecords); n != 4 {
 		t.Errorf("counted %d records, want 4", n)
 	}
 }

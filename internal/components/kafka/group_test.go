@@ -195,9 +195,9 @@ func TestBackPressureOutlastsTheGroupsTimeouts(t *testing.T) {
 	}))
 	release := r.Block()
 	live := r.Go()
-	eventually(t, "the first messages", func() bool { return r.Counter(sdk.Records) > 0 })
+	eventually(t, "the first messages", func() bool { return r.Counter(sdk.CountRecords) > 0 })
 	time.Sleep(2 * timeout)
-	if n := r.Counter(sdk.Records); n > count/10 {
+	if n := r.Counter(sdk.CountRecords); n > count/10 {
 		t.Errorf("read %d messages into a queue of 10", n)
 	}
 	release()

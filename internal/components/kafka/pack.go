@@ -43,7 +43,7 @@ func (p *packer) pack(ctx context.Context, tx *sdk.Tx, messages []*kgo.Record) e
 	}
 	address, labels := p.conn.address(messages[0].Topic), p.newLabeller(messages[0])
 	if p.records == nil && p.demarcator == nil {
-		tx.Count(sdk.Records, int64(len(messages)))
+		tx.Count(sdk.CountRecords, int64(len(messages)))
 		origins := originsOf(messages)
 		for i, message := range messages {
 			f := tx.Receive(address, slices.Clip(message.Value))
@@ -83,7 +83,7 @@ func (p *packer) deliver(f *sdk.File, what *parcel, labels *labeller) {
 		f.Fail(what.err)
 		return
 	}
-	f.Tx().Count(sdk.Records, int64(what.records))
+	f.Tx().Count(sdk.CountRecords, int64(what.records))
 	f.Route(p.Success)
 }
 

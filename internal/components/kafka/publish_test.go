@@ -284,7 +284,7 @@ func TestPublishRecordsWithTheKeysOfTheirSource(t *testing.T) {
 	r.PutFile(read).Run()
 	const mime = " mime.type:application/json"
 	wantList(t, shown(other.read()), `1={"n":1}`+mime, `∅={"m":9007199254740993}`+mime, `3={"n":3}`+mime)
-	if n := r.Counter(sdk.TombstonesSkipped); n != 1 {
+	if n := r.Counter(sdk.CountTombstonesSkipped); n != 1 {
 		t.Errorf("counted %d skipped tombstones, want 1", n)
 	}
 }
@@ -298,7 +298,7 @@ func TestARecordsKeyDoesNotDependOnItsFlowFilesSize(t *testing.T) {
 	r.PutFile(one("4A", record.Origin{Key: []byte("J")}), one("\uFFFD", record.Origin{Key: []byte{0xff}}))
 	r.PutFile(one("chosen", record.Origin{Key: []byte("J"), Delete: true})).Run()
 	wantList(t, shown(b.read()), "J={}", "\xff={}", "chosen={}")
-	if n := r.Counter(sdk.TombstonesSkipped); n != 1 {
+	if n := r.Counter(sdk.CountTombstonesSkipped); n != 1 {
 		t.Errorf("counted %d skipped tombstones, want 1", n)
 	}
 }

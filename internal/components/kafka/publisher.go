@@ -187,9 +187,9 @@ func (p *publisher) settle(tx *sdk.Tx, s *shipment) {
 		f.Reject(r.content, r.origin, r.err)
 	}
 	if s.skipped > 0 {
-		tx.Count(sdk.TombstonesSkipped, int64(s.skipped))
+		tx.Count(sdk.CountTombstonesSkipped, int64(s.skipped))
 	}
-	tx.Count(sdk.Records, int64(s.acknowledged))
+	tx.Count(sdk.CountRecords, int64(s.acknowledged))
 	f.Set(attrSent, strconv.Itoa(s.acknowledged))
 	f.Sent(p.conn.address(s.topic))
 	f.Route(p.Success)

@@ -67,7 +67,7 @@ func (p *ConvertRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, er
 		f.Fail(err) // returning the error would undo the attribute
 		return sdk.Rel{}, nil
 	}
-	f.Tx().Count(sdk.Records, int64(c.records))
+	f.Tx().Count(sdk.CountRecords, int64(c.records))
 	if c.records == 0 && c.tombstones == 0 && (!p.IncludeEmpty || len(c.rejections) > 0) {
 		f.Drop()
 		return sdk.Rel{}, nil

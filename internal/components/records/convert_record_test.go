@@ -35,7 +35,7 @@ func TestConvertRecordToAvroAndBack(t *testing.T) {
 	there := converter(t, use[JsonTreeReader](), use[AvroRecordSetWriter]())
 	avro := there.Put(`{"id":1} {"id":2,"amt":0.10}`, "kept", "yes").Run().One("success")
 	wantText(t, avro.Attributes["mime.type"]+" "+avro.Attributes["record.count"]+" "+avro.Attributes["kept"], "application/avro-binary 2 yes")
-	if n := there.Counter(sdk.Records); n != 2 {
+	if n := there.Counter(sdk.CountRecords); n != 2 {
 		t.Errorf("counted %d records", n)
 	}
 	json := converter(t, use[AvroReader](), use[JsonRecordSetWriter]()).PutFile(avro).Run().One("success")
@@ -55,7 +55,7 @@ func TestTombstonesPassThroughInTheirPlaces(t *testing.T) {
 	got := r.PutFile(sdktest.File{Content: `[{"n":1},{"n":2}]`, Origins: origins}).Run().One("success")
 	wantText(t, got.Content+got.Attributes["record.count"], `[{"count":1},{"count":2}]2`)
 	wantOrigins(t, got, origins...)
-	if n := r.Counter(sdk.TombstonesSkipped); n != 0 {
+	if n := r.Counter(sdk.CountTombstonesSkipped); n != 0 {
 		t.Errorf("%d tombstones count as skipped", n)
 	}
 }

@@ -68,7 +68,7 @@ func TestEachStatementKeepsItsOrigin(t *testing.T) {
 		made := r.Run().Files("sql")
 		equal(d, made[0].Origins[0].Offset, 0)
 		equal(d, made[1].Origins[0].Offset, 2)
-		equal(d, r.Counter(sdk.TombstonesSkipped), 1)
+		equal(d, r.Counter(sdk.CountTombstonesSkipped), 1)
 	}, sqlite)
 }
 

@@ -64,7 +64,7 @@ func (c *converter) convert(ctx context.Context, f *sdk.File) error {
 	}
 	if slices.ContainsFunc(origins, isTombstone) {
 		origins = slices.DeleteFunc(slices.Clone(origins), isTombstone)
-		f.Tx().Count(sdk.TombstonesSkipped, int64(len(f.Origins())-len(origins)))
+		f.Tx().Count(sdk.CountTombstonesSkipped, int64(len(f.Origins())-len(origins)))
 	}
 
 	id, count := c.newID(), strconv.Itoa(len(c.made))

@@ -26,7 +26,7 @@ func TestACrashRepeatsRowsOnlyAtLeastOnce(t *testing.T) {
 			d.want(counts, "100|100")
 			r.Run().Want("success", numbered(100))
 			d.want(counts, want)
-			equal(d, r.Counter(sdk.Records), 100)
+			equal(d, r.Counter(sdk.CountRecords), 100)
 		}
 	})
 }
@@ -69,7 +69,7 @@ func TestAReplayGivesTheSameErrorEntries(t *testing.T) {
 		failed := d.wantFailures(result, "", d.pick("Duplicate", "duplicate", "UNIQUE"), `column "id"`)
 		equal(d, failed[1].Content, `{"id":2}`)
 		equal(d, failed[2].Origins[0].Offset, 3)
-		equal(d, r.Counter(sdk.TombstonesSkipped), 1)
+		equal(d, r.Counter(sdk.CountTombstonesSkipped), 1)
 		d.want("SELECT id FROM t WHERE id < 9 ORDER BY id", "1", "4")
 
 		// A retry from the error queue is a new delivery.

@@ -64,15 +64,15 @@ func TestTombstonesAreSkippedUnlessDeletesAreOn(t *testing.T) {
 		r := d.putRecords("UPSERT").PutFile(input)
 		d.wantFailures(r.Run())
 		d.want(content, "7|a", "8|b")
-		equal(d, r.Counter(sdk.TombstonesSkipped), 1)
-		equal(d, r.Counter(sdk.Records), 2)
+		equal(d, r.Counter(sdk.CountTombstonesSkipped), 1)
+		equal(d, r.Counter(sdk.CountRecords), 2)
 
 		// A message of no length has an origin and no record, and is no tombstone.
 		empty := sdktest.File{Origins: []record.Origin{{Key: []byte("8")}}}
 		r = d.putRecords("UPSERT", props{"Delete On Tombstone": true}).PutFile(input, empty)
 		d.wantFailures(r.Run())
 		d.want(content, "8|b")
-		equal(d, r.Counter(sdk.TombstonesSkipped), 0)
+		equal(d, r.Counter(sdk.CountTombstonesSkipped), 0)
 	})
 }
 
@@ -93,7 +93,7 @@ func TestOneBadRow(t *testing.T) {
 		equal(d, failed.Attributes["putdatabaserecord.error"], failed.Reason)
 		result.One("success")
 		d.want(counts, "499|499")
-		equal(d, r.Counter(sdk.Records), 499)
+		equal(d, r.Counter(sdk.CountRecords), 499)
 	})
 }
 

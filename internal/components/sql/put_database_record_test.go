@@ -84,7 +84,7 @@ func TestFailureScopeFlowFile(t *testing.T) {
 		equal(d, failed[0].Content+failed[1].Content, late+refused)
 		equal(d, failed[0].Attributes["putdatabaserecord.error"], failed[0].Reason)
 		d.want("SELECT id FROM t ORDER BY id", "-5", "-4")
-		equal(d, r.Counter(sdk.Records), 2)
+		equal(d, r.Counter(sdk.CountRecords), 2)
 	})
 }
 

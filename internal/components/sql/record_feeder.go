@@ -281,7 +281,7 @@ func (r *recordFeeder) settle(it *item) {
 }
 
 func (r *recordFeeder) count(tx *sdk.Tx) {
-	for name, count := range map[string]int64{sdk.Records: r.written, sdk.TombstonesSkipped: r.skipped, counterNULs: r.nuls} {
+	for name, count := range map[string]int64{sdk.CountRecords: r.written, sdk.CountTombstonesSkipped: r.skipped, counterNULs: r.nuls} {
 		if count > 0 {
 			tx.Count(name, count)
 		}
