@@ -41,16 +41,15 @@ func (b *builder) literal(word string, v record.Value) (record.Value, error) {
 
 // string reads the string whose opening quote is at b.pos.
 func (b *builder) string() (string, bool) {
-	start := b.pos
-	end, escaped := jsonstring.Scan(b.text, start)
+	text, end, escaped := jsonstring.Read(b.text, b.pos, b.scratch[:0])
 	if end == 0 {
 		return "", false
 	}
 	if b.pos = end; !escaped {
-		return formats.Share(b.text[start+1 : end-1]), true
+		return formats.Share(text), true
 	}
-	b.scratch = jsonstring.AppendUnquoted(b.scratch[:0], b.text[start:end])
-	return b.arena.Text(b.scratch), true
+	b.scratch = text
+	return b.arena.Text(text), true
 }
 
 // digits moves past a run of digits, and returns its length and, if that is at most 19, its value.

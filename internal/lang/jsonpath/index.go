@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/weirflow/weir/internal/lang/jsonstring"
 )
@@ -23,7 +24,8 @@ func (d *Document) index(src []byte) error {
 	if len(src) > MaxDocumentSize {
 		return fmt.Errorf("the JSON document has %d bytes, over the limit of %d", len(src), MaxDocumentSize)
 	}
-	d.src, d.nodes = src, d.nodes[:0]
+	const usualNodeBytes = 12
+	d.src, d.nodes = src, slices.Grow(d.nodes[:0], min(len(src)/usualNodeBytes, maxPooledNodes/2))
 	x := indexer{Document: d}
 	err := x.value(0)
 	switch {

@@ -55,7 +55,9 @@ func (v Value) Bytes() []byte {
 	n := v.node()
 	switch {
 	case n.escaped:
-		return jsonstring.AppendUnquoted(make([]byte, 0, n.end-n.start), v.source())
+		const word = 8 // what Read may write past the end
+		text, _, _ := jsonstring.Read(v.doc.src, int(n.start), make([]byte, 0, n.end-n.start+word))
+		return text
 	case n.kind == String:
 		return v.doc.src[n.start+1 : n.end-1 : n.end-1]
 	case n.spaced:

@@ -26,11 +26,9 @@ func agreeWithTheLibrary(t *testing.T, text string) {
 	if err != nil && end != 0 || err == nil && (end != 1+len(first) || escaped != bytes.ContainsRune(first, '\\')) {
 		t.Fatalf("scan %q: got %d, %t; the library reads %q, %v", source, end, escaped, first, err)
 	}
-	if err == nil {
-		want, _ = jsontext.AppendUnquote([]byte("x"), first)
-		if got = AppendUnquoted([]byte("x"), first); !bytes.Equal(got, want) {
-			t.Fatalf("unquote %q: got %q, want %q", first, got, want)
-		}
+	want, _ = jsontext.AppendUnquote(nil, first)
+	if got, readEnd, readEscaped := Read(source, 1, nil); !bytes.Equal(got, want) || readEnd != end || readEscaped != escaped {
+		t.Fatalf("read %q: got %q, %d, %t; want %q", source, got, readEnd, readEscaped, want)
 	}
 }
 
