@@ -35,7 +35,7 @@ func TestTheCheckpointIntervalBoundsTheWaitAndTheNumberOfCheckpoints(t *testing.
 }
 
 func TestTheDefaultIntervalIsLongerWhileABacklogIsWorkedOff(t *testing.T) {
-	for setting, want := range map[time.Duration]uint64{0: 10, plan.DefaultCheckpoint: 50} {
+	for setting, want := range map[time.Duration]uint64{0: 5, plan.DefaultCheckpoint: 50} {
 		withRig(t, func(r *rig) {
 			r.plan.Settings.Checkpoint = setting
 			r.source("in", numbers(100_000)...)
