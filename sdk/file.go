@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/weirflow/weir/internal/txn"
+	"github.com/weirflow/weir/sdk/record"
 )
 
 // File is a FlowFile within one transaction. It must not be kept after the call that gave it returns, and the Files of
@@ -56,6 +57,10 @@ func (f *File) Names() []string {
 
 // Set sets an attribute. uuid cannot be changed.
 func (f *File) Set(name, value string) { f.inner().Set(name, value) }
+
+// SetAll sets each attribute of a list, which must not change afterwards. FlowFiles share it, so a long list that is
+// the same for many costs far less than calls of Set.
+func (f *File) SetAll(list []record.Attribute) { f.inner().SetAll(list) }
 
 // Remove removes attributes. filename and path go back to their defaults.
 func (f *File) Remove(names ...string) { f.inner().Remove(names) }

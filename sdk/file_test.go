@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/weirflow/weir/sdk"
+	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
 
@@ -154,6 +155,21 @@ func TestAttributesKeepTheirOrderAndTheCoreOnesStay(t *testing.T) {
 		return p.Success, nil
 	})
 	r.Put("abc", "a", "1", "b", "2", "path", "x/").Run().One("success")
+}
+
+func TestSetAllIsASetOfEach(t *testing.T) {
+	list := []record.Attribute{{Name: "a", Value: "listed"}, {Name: "uuid", Value: "mine"}, {Name: "b", Value: "listed"}}
+	r := transform(t, func(p *scripted, f *sdk.File) (sdk.Rel, error) {
+		f.Set("a", "before")
+		f.SetAll(list)
+		f.Set("b", "after")
+		return p.Success, nil
+	})
+	for _, f := range r.Put("x").Put("y").Run().Want("success", "x", "y").Files("success") {
+		if got := f.Attributes; got["a"] != "listed" || got["b"] != "after" || got["uuid"] == "mine" || list[2].Value != "listed" {
+			t.Errorf("attributes %v, from the list %v", got, list)
+		}
+	}
 }
 
 func TestWriteStreamsOverTheContentThatItReads(t *testing.T) {

@@ -4,13 +4,15 @@ import (
 	"encoding/binary"
 	"slices"
 	"unsafe"
+
+	"github.com/weirflow/weir/sdk/record"
 )
 
 // maxDepth bounds the cost of a lookup that misses.
-const maxDepth = 8
+const maxDepth = 12
 
 // Attribute is a name and its value.
-type Attribute struct{ Name, Value string }
+type Attribute = record.Attribute
 
 // Layer is a set of attributes laid over its parent's. A nil Layer is empty.
 type Layer struct {

@@ -99,7 +99,9 @@ func (f *FlowFile) Lookup(name string) (string, bool) {
 
 // All returns every attribute: uuid, filename and path, then the others in the order they were first set.
 func (f *FlowFile) All() []Attribute {
-	core := []Attribute{{AttrUUID, f.Store.UUID(f.ID)}, {AttrFilename, f.Store.UUID(f.Root)}, {AttrPath, defaultPath}}
+	core := []Attribute{
+		{Name: AttrUUID, Value: f.Store.UUID(f.ID)}, {Name: AttrFilename, Value: f.Store.UUID(f.Root)}, {Name: AttrPath, Value: defaultPath},
+	}
 	return f.Attributes.over(core)
 }
 

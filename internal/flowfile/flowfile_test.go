@@ -56,7 +56,7 @@ func checkLayer(t *testing.T, layer *flowfile.Layer, want []flowfile.Attribute) 
 	for ; layer != nil; layer = layer.Parent() {
 		depth++
 	}
-	if depth > 8 {
+	if depth > 12 {
 		t.Fatalf("%d layers deep", depth)
 	}
 }

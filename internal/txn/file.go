@@ -73,6 +73,17 @@ func (f *File) Set(name, value string) {
 	}
 }
 
+// SetAll lays a list over the attributes without copying it.
+func (f *File) SetAll(list []flowfile.Attribute) {
+	if _, hasUUID := flowfile.Find(list, flowfile.AttrUUID); hasUUID {
+		list = slices.DeleteFunc(slices.Clone(list), func(a flowfile.Attribute) bool { return a.Name == flowfile.AttrUUID })
+	}
+	if len(list) > 0 {
+		f.seal()
+		f.now.Attributes, f.changed = f.tx.memory.layer(flowfile.NewLayer(f.now.Attributes, list)), true
+	}
+}
+
 // Remove removes attributes. filename and path go back to their defaults.
 func (f *File) Remove(names []string) {
 	f.seal()

@@ -76,7 +76,7 @@ type Writer interface {
 	Close() (attributes []Attribute, err error)
 }
 
-// Attribute is a name and value that a Writer gives to its output.
+// Attribute is the name and value of a FlowFile's attribute.
 type Attribute struct{ Name, Value string }
 
 // ErrSchemaChanged says that a record does not fit the schema that the output took from Output.Schema.

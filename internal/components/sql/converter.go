@@ -139,13 +139,13 @@ func (c *converter) makeStatement(ctx context.Context, f *sdk.File, object recor
 	}
 	statement.SetOrigins(nil)
 	statement.SetContent(t.sql)
+	statement.SetAll(t.attributes)
 	for i := range t.parameters {
 		p := &t.parameters[i]
 		value, err := c.rules.Accept(p.column, object.Values[p.field])
 		if err != nil {
 			return c.remake(ctx, f, object, err)
 		}
-		statement.Set(p.kind, p.jdbc)
 		switch value.Kind() {
 		case record.KindNull:
 			if p.findsRow {
@@ -164,9 +164,6 @@ func (c *converter) makeStatement(ctx context.Context, f *sdk.File, object recor
 			c.scratch = database.AppendText(c.scratch[:0], value)
 			statement.Set(p.value, formats.Share(c.text.Copy(c.scratch)))
 		}
-	}
-	for _, a := range t.attributes {
-		statement.Set(a.Name, a.Value)
 	}
 	return nil
 }

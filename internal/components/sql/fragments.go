@@ -11,10 +11,10 @@ import (
 	"github.com/weirflow/weir/sdk"
 )
 
-// gather returns the FlowFiles that can run now, and holds the fragments of transactions that are not complete.
+// gather appends to items the FlowFiles that can run now, and holds the fragments of transactions that are not complete.
 // A transaction takes the place of its last fragment.
-func (p *PutSQL) gather(tx *sdk.Tx, files []*sdk.File) []item {
-	items := make([]item, 0, len(files))
+func (p *PutSQL) gather(tx *sdk.Tx, files []*sdk.File, items []item) []item {
+	items = slices.Grow(items, len(files))
 	for _, f := range files {
 		text, id := "", ""
 		if p.Fragments {

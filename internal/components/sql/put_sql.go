@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -67,12 +68,20 @@ func (p *PutSQL) Open(ctx context.Context, env *sdk.Env) error {
 
 // Send runs the statements of the FlowFiles whose transactions are complete.
 func (p *PutSQL) Send(ctx context.Context, tx *sdk.Tx, files []*sdk.File) error {
-	items := p.gather(tx, files)
+	spare := spareItems.Get().(*[]item)
+	items := p.gather(tx, files, (*spare)[:0])
+	defer func() {
+		clear(items)
+		*spare = items
+		spareItems.Put(spare)
+	}()
 	if i := slices.IndexFunc(items, func(it item) bool { return it.refusal != nil }); i >= 0 && p.RollbackOnFailure {
 		return cmp.Or(p.run(ctx, tx, items[:i]), sdk.Transient(items[i].refusal))
 	}
 	return p.run(ctx, tx, items)
 }
+
+var spareItems = sync.Pool{New: func() any { return new([]item) }}
 
 func (p *PutSQL) run(ctx context.Context, tx *sdk.Tx, items []item) error {
 	feeder := &sqlFeeder{PutSQL: p}

@@ -15,7 +15,7 @@ import (
 type template struct {
 	sql        []byte
 	parameters []templateParameter
-	attributes []record.Attribute
+	attributes []record.Attribute // those that every statement has
 	err        error
 }
 
@@ -23,7 +23,6 @@ type templateParameter struct {
 	parameterNames
 	column   *database.Column
 	field    int
-	jdbc     string
 	findsRow bool
 }
 
@@ -45,13 +44,14 @@ func (c *converter) template(ctx context.Context, f *sdk.File, schema *record.Sc
 
 	sql, columns := c.write(found)
 	t.sql = []byte(sql)
+	t.attributes = []record.Attribute{{Name: attrMIMEType, Value: "text/plain"}, {Name: c.aim.prefix + ".table", Value: c.aim.texts[2]}}
 	for i, names := range nameParameters(nil, c.aim.prefix, len(columns)) {
 		column := columns[i]
 		t.parameters = append(t.parameters, templateParameter{
-			names, column, found.fields[column], strconv.Itoa(int(column.JDBC())), !found.byFields && slices.Contains(found.key, column),
+			names, column, found.fields[column], !found.byFields && slices.Contains(found.key, column),
 		})
+		t.attributes = append(t.attributes, record.Attribute{Name: names.kind, Value: strconv.Itoa(int(column.JDBC()))})
 	}
-	t.attributes = []record.Attribute{{Name: attrMIMEType, Value: "text/plain"}, {Name: c.aim.prefix + ".table", Value: c.aim.texts[2]}}
 	if catalog := c.aim.texts[0]; catalog != "" {
 		t.attributes = append(t.attributes, record.Attribute{Name: c.aim.prefix + ".catalog", Value: catalog})
 	}
