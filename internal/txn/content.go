@@ -1,7 +1,6 @@
 package txn
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -52,7 +51,7 @@ func (f *File) Bytes() ([]byte, error) {
 // SetContent replaces the content with data, which must not change afterwards.
 func (f *File) SetContent(data []byte) {
 	if len(data) <= MaxInline {
-		f.replace(flowfile.Content{Data: data})
+		f.replace(f.tx.keep(data))
 		return
 	}
 	// Only the store can fail here, and that breaks the transaction.
@@ -90,10 +89,10 @@ func (f *File) Write(write func(io.Writer) error) error {
 	if err = errors.Join(err, w.close()); err != nil {
 		return err
 	}
-	if w.file == 0 {
-		f.replace(flowfile.Content{Data: w.data})
+	if w.file == nil {
+		f.replace(f.tx.keep(w.data))
 	} else {
-		f.replace(flowfile.Content{Extent: &flowfile.Extent{File: w.file, Size: w.size}})
+		f.replace(flowfile.Content{Extent: &flowfile.Extent{File: w.file.id, Size: w.file.size}})
 	}
 	return nil
 }
@@ -121,45 +120,6 @@ func (f *File) replace(content flowfile.Content) {
 	}
 }
 
-// contentWriter collects content in memory, and moves to a content file when it outgrows MaxInline.
-type contentWriter struct {
-	tx       *Tx
-	data     []byte
-	size     int64
-	file     flowfile.ContentID
-	raw      io.WriteCloser
-	buffered *bufio.Writer
-}
-
-func (w *contentWriter) Write(p []byte) (int, error) {
-	w.size += int64(len(p))
-	if w.size <= MaxInline {
-		w.data = append(w.data, p...)
-		return len(p), nil
-	}
-	if w.raw == nil {
-		id, raw, err := w.tx.shared.Contents.CreateContent()
-		if err != nil {
-			return 0, w.tx.storeFault(err)
-		}
-		w.tx.created = append(w.tx.created, id)
-		w.file, w.raw, w.buffered = id, raw, bufio.NewWriterSize(raw, 256<<10)
-		_, _ = w.buffered.Write(w.data) // the next write returns the same error
-		w.data = nil
-	}
-	n, err := w.buffered.Write(p)
-	return n, w.tx.storeFault(err)
-}
-
-func (w *contentWriter) close() error {
-	if w.raw == nil {
-		return nil
-	}
-	raw := w.raw
-	w.raw = nil
-	return w.tx.storeFault(errors.Join(w.buffered.Flush(), raw.Close()))
-}
-
 // contentFile opens a content file at the first read, and leaves it to the transaction to close.
 type contentFile struct {
 	tx *Tx
@@ -169,6 +129,9 @@ type contentFile struct {
 func (c contentFile) ReadAt(p []byte, offset int64) (int, error) {
 	file, ok := c.tx.opened[c.id]
 	if !ok {
+		if c.tx.pack != nil && c.tx.pack.id == c.id {
+			c.tx.closePack()
+		}
 		var err error
 		if file, err = c.tx.shared.Contents.OpenContent(c.id); err != nil {
 			return 0, c.tx.storeFault(err)

@@ -38,6 +38,9 @@ type Tx struct {
 	created  []flowfile.ContentID
 	opened   map[flowfile.ContentID]store.ContentReader
 	detached int64
+	inline   int64 // bytes of new content that stay in memory
+	buffered int64 // bytes that unfinished writes hold
+	pack     *newFile
 	wake     time.Time
 	flushing bool
 	broken   error
@@ -59,11 +62,12 @@ func (tx *Tx) Begin(flushing bool) {
 
 // Reset forgets the transaction, committed or not. Its Files must no longer be used.
 func (tx *Tx) Reset() {
+	tx.closePack()
 	tx.closeContents()
 	tx.memory.release()
 	tx.ForgetBins()
 	tx.roots, tx.state, tx.notes, tx.counts, tx.created = nil, stateEdits{}, nil, nil, nil
-	tx.detached, tx.wake, tx.broken = 0, time.Time{}, nil
+	tx.detached, tx.inline, tx.wake, tx.broken = 0, 0, time.Time{}, nil
 }
 
 // Env returns the step's surroundings.
@@ -174,6 +178,7 @@ type Changes struct {
 
 // Changes returns what the transaction has done so far.
 func (tx *Tx) Changes() Changes {
+	tx.closePack()
 	return Changes{
 		Released: tx.released, Roots: tx.roots, State: tx.state.changes, Notes: tx.notes, Counts: tx.counts,
 		Contents: tx.created, Wake: tx.wake, Broken: tx.broken,
