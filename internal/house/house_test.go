@@ -51,13 +51,14 @@ func TestImportingAPackageDoesNothing(t *testing.T) {
 
 // The layers, from the lowest up. Each name stands for the packages within it too.
 var (
-	languages = []string{"internal/lang"}
-	formats   = slices.Concat(languages, []string{"internal/formats", "sdk/record"})
-	data      = []string{"sdk/record", "internal/flowfile", "internal/units", "internal/redact"}
-	storage   = slices.Concat(data, []string{"internal/store", "internal/provenance"})
-	declaring = slices.Concat(storage, languages, []string{"internal/txn", "internal/decl"})
-	running   = slices.Concat(declaring, []string{"internal/plan", "internal/engine"})
-	loading   = slices.Concat(languages, []string{
+	languages  = []string{"internal/lang"}
+	formats    = slices.Concat(languages, []string{"internal/formats", "sdk/record"})
+	components = slices.Concat(formats, []string{"sdk", "internal/kit"})
+	data       = []string{"sdk/record", "internal/flowfile", "internal/units", "internal/redact"}
+	storage    = slices.Concat(data, []string{"internal/store", "internal/provenance"})
+	declaring  = slices.Concat(storage, languages, []string{"internal/txn", "internal/decl"})
+	running    = slices.Concat(declaring, []string{"internal/plan", "internal/engine"})
+	loading    = slices.Concat(languages, []string{
 		"sdk", "internal/decl", "internal/plan", "internal/catalog", "internal/flow",
 		"internal/redact", "internal/units", "internal/textfile", "internal/yamltree",
 	})
@@ -77,11 +78,14 @@ var mayImport = map[string][]string{
 	"internal/plan":       declaring,
 	"internal/engine":     running,
 	"sdk/sdktest":         append([]string{"sdk"}, running...),
-	"internal/components": append([]string{"sdk"}, formats...),
+	"internal/kit":        components,
+	"internal/components": components,
 	"internal/catalog":    loading,
 	"internal/flow":       loading,
 
-	"internal/catalog/gen": append([]string{"internal/builtin"}, loading...),
+	"internal/lang/recordpath": formats,
+	"internal/lang/jolt":       formats,
+	"internal/catalog/gen":     append([]string{"internal/builtin"}, loading...),
 }
 
 // importedOnlyBy holds the upper packages, and those that are for tests alone.
@@ -90,7 +94,7 @@ var importedOnlyBy = map[string][]string{
 	"internal/builtin":    {"cmd", "bench", "internal/catalog/gen"},
 	"internal/cli":        {"cmd", "bench"},
 	"internal/testserver": {"bench", "e2e"},
-	"sdk/sdktest":         {"internal/componenttest"},
+	"sdk/sdktest":         {"internal/componenttest", "internal/formattest"},
 }
 
 func within(pkg string, names ...string) bool {

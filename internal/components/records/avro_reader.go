@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/weirflow/weir/internal/formats/avro"
+	"github.com/weirflow/weir/internal/kit/schemas"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -13,8 +14,8 @@ import (
 // Given a schema, it reads a container file too, and brings the records into that schema.
 type AvroReader struct {
 	// Where the schema comes from: the container file itself, a registry, or Schema Text.
-	Access string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"embedded-avro-schema" values:"embedded-avro-schema|schema-name|schema-text-property|schema-reference-reader|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
-	schemaAccess
+	Strategy string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"embedded-avro-schema" values:"embedded-avro-schema|schema-name|schema-text-property|schema-reference-reader|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
+	schemas.Access
 	// How many compiled schemas to keep.
 	CacheSize int `prop:"Cache Size" was:"cache-size" default:"1000" min:"0"`
 	// False saves memory where schemas vary: only the one last used is kept compiled.
@@ -30,12 +31,12 @@ func (s *AvroReader) Validate() error {
 		cacheSize = 1
 	}
 	s.readers = avro.NewReaders(cacheSize)
-	return s.prepare(s.Access, cacheSize)
+	return s.Prepare(s.Strategy, cacheSize)
 }
 
 // NewReader starts to read.
 func (s *AvroReader) NewReader(ctx context.Context, in record.Input) (record.Reader, error) {
-	schema, err := s.find(ctx, in.Attributes)
+	schema, in, err := s.ForReading(ctx, in)
 	if err != nil && (len(in.Data) > 0 || in.Large != nil) { // content that carries only tombstones may name no schema
 		return nil, err
 	}
@@ -43,6 +44,6 @@ func (s *AvroReader) NewReader(ctx context.Context, in record.Input) (record.Rea
 }
 
 // Excerpt returns r as content of its own.
-func (s *AvroReader) Excerpt(_ context.Context, in record.Input, r record.Record) ([]byte, error) {
-	return s.readers.Excerpt(in, r)
+func (s *AvroReader) Excerpt(ctx context.Context, in record.Input, r record.Record) ([]byte, error) {
+	return s.ExcerptWith(ctx, in, func(in record.Input) ([]byte, error) { return s.readers.Excerpt(in, r) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/weirflow/weir/internal/formats/avro"
+	"github.com/weirflow/weir/internal/kit/schemas"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -17,7 +18,7 @@ type AvroRecordSetWriter struct {
 	// How the schema goes with the output: inside a container file or, beside bare messages, not at all, by name in
 	// schema.name, or as text in avro.schema.
 	Write string `prop:"Schema Write Strategy" default:"avro-embedded" values:"avro-embedded|no-schema|schema-name|full-schema-attribute|schema-reference-writer|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
-	schemaWriting
+	schemas.Writing
 	// How to compress the blocks of a container file. LZO writes xz, as it does in NiFi.
 	Compression sdk.Choice[avro.Codec] `prop:"Compression Format" was:"compression-format" default:"NONE"`
 	// How many compiled schemas to keep.
@@ -37,18 +38,12 @@ func (s *AvroRecordSetWriter) Validate() error {
 	s.writers = avro.NewWriters(avro.WriteOptions{
 		Container: s.Write == writeEmbedded, Codec: s.Compression.Value, CacheSize: s.CacheSize, PoolSize: s.PoolSize,
 	})
-	return s.prepareWriting(s.Write, s.CacheSize)
+	return s.PrepareWriting(s.Write, s.CacheSize)
 }
 
 // NewWriter starts to write.
 func (s *AvroRecordSetWriter) NewWriter(ctx context.Context, out record.Output) (record.Writer, error) {
-	schema, err := s.find(ctx, out.Attributes)
-	if err != nil {
-		return nil, err
-	}
-	writer := s.writers.Open(out, schema)
-	if setsAttributes(s.Write) {
-		return announcing{writer, s.Write}, nil
-	}
-	return writer, nil
+	return s.StartWriter(ctx, out, func(out record.Output, schema *record.Schema) (record.Writer, error) {
+		return s.writers.Open(out, schema), nil
+	})
 }

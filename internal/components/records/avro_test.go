@@ -17,6 +17,7 @@ import (
 
 	"github.com/weirflow/weir/internal/formats"
 	"github.com/weirflow/weir/internal/formats/convert"
+	"github.com/weirflow/weir/internal/formattest"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -89,8 +90,8 @@ func TestContainersPassThroughAnotherImplementation(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			writer := avroWriter(t, props{"Compression Format": name})
 			rapid.Check(t, func(t *rapid.T) {
-				schema := drawSchema(t)
-				records := append(drawRecords(t, schema), drawRecord(t, schema))
+				schema := formattest.Data{}.Schema(t)
+				records := append(formattest.Data{}.Records(t, schema), formattest.Data{}.Record(t, schema))
 				theirReader := must(ocf.NewReader(strings.NewReader(must(write(writer, records...)))))
 				var theirs bytes.Buffer
 				theirWriter := must(ocf.NewWriter(&theirs, theirReader.Schema(), ocf.WithCodec(codec), ocf.WithBlockCount(2)))
@@ -104,10 +105,10 @@ func TestContainersPassThroughAnotherImplementation(t *testing.T) {
 				}
 				must(0, errors.Join(theirWriter.Close(), theirReader.Close()))
 				got := read(reader, record.Input{Data: theirs.Bytes()})
-				if got.reasons() != "" || !slices.EqualFunc(got.records, records, func(a, b record.Record) bool {
+				if got.Reasons() != "" || !slices.EqualFunc(got.Records, records, func(a, b record.Record) bool {
 					return convert.Equal(sortMaps(record.Nested(&a)), sortMaps(record.Nested(&b)))
 				}) {
-					t.Fatalf("got  %s\nwant %s\n%s", show(got.records...), show(records...), got.reasons())
+					t.Fatalf("got  %s\nwant %s\n%s", show(got.Records...), show(records...), got.Reasons())
 				}
 			})
 		})
@@ -139,7 +140,7 @@ func sortMaps(v record.Value) record.Value {
 }
 
 func TestEveryCodecOverSeveralBlocks(t *testing.T) {
-	records := samples(2000)
+	records := formattest.Data{}.Samples(2000)
 	plain := writeAll(t, avroWriter(t), records...)
 	for option, codec := range map[string]string{
 		"DEFLATE": "deflate", "SNAPPY": "snappy", "ZSTANDARD": "zstandard", "BZIP2": "bzip2", "XZ": "xz", "LZO": "xz",
@@ -201,7 +202,7 @@ func TestAContainerIsBroughtIntoTheReadersSchema(t *testing.T) {
 	for _, r := range records {
 		wantText(t, show(readAll(t, reader, string(must(reader.Excerpt(t.Context(), inMemory(content), r))))...), show(r))
 	}
-	wantWords(t, read(avroReader(t, withSchema(schemaOf(`"int"`))), inMemory(content)).reasons(), `has no field "v"`)
+	wantWords(t, read(avroReader(t, withSchema(schemaOf(`"int"`))), inMemory(content)).Reasons(), `has no field "v"`)
 }
 
 func TestAvroWriterRefusesWhatItsTypeCannotHold(t *testing.T) {

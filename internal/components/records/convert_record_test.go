@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weirflow/weir/internal/formattest"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
@@ -43,7 +44,7 @@ func TestConvertRecordToAvroAndBack(t *testing.T) {
 }
 
 func TestConvertRecordOnContentTooLargeForMemory(t *testing.T) {
-	content := writeAll(t, jsonWriter(t, lines), samples(30_000)...)
+	content := writeAll(t, jsonWriter(t, lines), formattest.Data{}.Samples(30_000)...)
 	avro := converter(t, use[JsonTreeReader](), use[AvroRecordSetWriter]()).Put(content).Run().One("success")
 	wantText(t, converter(t, use[AvroReader](), use[JsonRecordSetWriter](lines)).PutFile(avro).Run().One("success").Content, content)
 }
@@ -104,8 +105,8 @@ func TestContentThatCannotBeReadFailsWhole(t *testing.T) {
 	r := converter(t, use[JsonTreeReader](), use[JsonRecordSetWriter]())
 	origins := []record.Origin{origin(1, "a", false), origin(2, "a", true)}
 	for content, words := range map[string]string{
-		`[{"a":1}, 7, {"a":`:                   "the content ends inside",
-		strings.Repeat("1\n", maxRejections+1): "more than 10000 records",
+		`[{"a":1}, 7, {"a":`:          "the content ends inside",
+		strings.Repeat("1\n", 10_001): "more than 10000 records",
 	} {
 		result := r.PutFile(sdktest.File{Content: content, Origins: origins}).Run().Want("success").Want("failure", content)
 		wantWords(t, result.One("failure").Attributes["record.error.message"], words)
@@ -116,7 +117,7 @@ func TestContentThatCannotBeReadFailsWhole(t *testing.T) {
 func TestAFileInAnotherFormatStaysInOnePiece(t *testing.T) {
 	const csv = "id,name\r\n1,a\r\n"
 	result := converter(t, use[JsonTreeReader](), use[JsonRecordSetWriter]()).Put(csv).Run().Want("success").Want("failure", csv)
-	wantWords(t, result.One("failure").Reason, "no record could be converted; the first of 2: line 1")
+	wantWords(t, result.One("failure").Reason, "no record could be used; the first of 2: line 1")
 }
 
 func TestZeroRecordFlowFiles(t *testing.T) {

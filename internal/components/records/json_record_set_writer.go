@@ -6,6 +6,7 @@ import (
 	"github.com/weirflow/weir/internal/formats/compress"
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/formats/json"
+	"github.com/weirflow/weir/internal/kit/schemas"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -17,8 +18,8 @@ import (
 type JsonRecordSetWriter struct {
 	// How the schema goes with the output: not at all, by name in schema.name, or as text in avro.schema.
 	Write string `prop:"Schema Write Strategy" default:"no-schema" values:"no-schema|schema-name|full-schema-attribute|schema-reference-writer|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
-	schemaWriting
-	timeFormats
+	schemas.Writing
+	schemas.TimeFormats
 	// Put each field on an indented line of its own.
 	Pretty bool `prop:"Pretty Print JSON" default:"false"`
 	// Which null fields to leave out: none, all, or those that a schema has and the data lacked.
@@ -52,7 +53,7 @@ func (suppression) Options() map[string]suppression {
 func (s *JsonRecordSetWriter) Validate() error {
 	options := json.WriteOptions{
 		Style: convert.JSONStyle{
-			Formats: s.formats(), Pretty: s.Pretty, Scientific: s.Scientific, Suppress: convert.Suppression(s.Suppress.Value),
+			Formats: s.Formats(), Pretty: s.Pretty, Scientific: s.Scientific, Suppress: convert.Suppression(s.Suppress.Value),
 		},
 		Lines: s.Grouping == "output-oneline", Verbatim: s.Serialized == "ENABLED",
 		Compression: s.Compression.Value, CompressionLevel: s.Level,
@@ -61,18 +62,10 @@ func (s *JsonRecordSetWriter) Validate() error {
 		return sdk.Invalid("Pretty Print JSON", "must be false when Output Grouping is output-oneline")
 	}
 	s.writers = json.NewWriters(options)
-	return s.prepareWriting(s.Write, defaultCacheSize)
+	return s.PrepareWriting(s.Write, schemas.CacheSize)
 }
 
 // NewWriter starts to write.
 func (s *JsonRecordSetWriter) NewWriter(ctx context.Context, out record.Output) (record.Writer, error) {
-	schema, err := s.find(ctx, out.Attributes)
-	if err != nil {
-		return nil, err
-	}
-	writer, err := s.writers.Open(out, schema)
-	if err != nil || !setsAttributes(s.Write) {
-		return writer, err
-	}
-	return announcing{&observing{Writer: writer, explicit: schema, fallback: out.Schema}, s.Write}, nil
+	return s.StartWriter(ctx, out, s.writers.Open)
 }

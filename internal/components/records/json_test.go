@@ -19,6 +19,7 @@ import (
 
 	"github.com/weirflow/weir/internal/formats"
 	"github.com/weirflow/weir/internal/testserver"
+	"github.com/weirflow/weir/internal/formattest"
 	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
@@ -38,15 +39,15 @@ func checkReading(t *testing.T, reader record.ReaderService, cases ...readCase) 
 		t.Run(c.name, func(t *testing.T) {
 			for _, in := range []record.Input{inMemory(c.content), streamed(c.content)} {
 				got := read(reader, in)
-				wantText(t, show(got.records...), c.want)
-				wantWords(t, got.reasons(), c.reason)
+				wantText(t, show(got.Records...), c.want)
+				wantWords(t, got.Reasons(), c.reason)
 				var rejected []string
-				for _, bad := range got.bad {
+				for _, bad := range got.Bad {
 					rejected = append(rejected, string(bad.Content))
 				}
 				wantText(t, fmt.Sprintf("%q", rejected), fmt.Sprintf("%q", c.rejected))
-				if wantsWhole := c.reason != "" && c.rejected == nil; (got.err != nil) != wantsWhole {
-					t.Errorf("the content as a whole gave %v", got.err)
+				if wantsWhole := c.reason != "" && c.rejected == nil; (got.Err != nil) != wantsWhole {
+					t.Errorf("the content as a whole gave %v", got.Err)
 				}
 			}
 		})
@@ -162,8 +163,8 @@ func TestJSONPastTheHardLimits(t *testing.T) {
 	crowded := `{"a":[` + strings.Repeat("0,", formats.MaxValues) + "0]}"
 	checkReading(t, jsonReader(t), readCase{"values", crowded + "\n{}", "{}", []string{crowded}, "limit of 4000000 values"})
 	endless := `{"a":"` + strings.Repeat("x", formats.MaxHeld+1<<20)
-	if got := read(jsonReader(t), streamed(endless)); !errors.Is(got.err, formats.ErrTooLarge) {
-		t.Errorf("a string without an end gave %.200q", got.reasons())
+	if got := read(jsonReader(t), streamed(endless)); !errors.Is(got.Err, formats.ErrTooLarge) {
+		t.Errorf("a string without an end gave %.200q", got.Reasons())
 	}
 }
 
@@ -251,7 +252,7 @@ func TestJSONCompression(t *testing.T) {
 	} {
 		t.Run(format, func(t *testing.T) {
 			writer := jsonWriter(t, props{"Compression Format": format})
-			for _, records := range [][]record.Record{nil, samples(1500)} {
+			for _, records := range [][]record.Record{nil, new(formattest.Data).Samples(1500)} {
 				packed := writeAll(t, writer, records...)
 				wantText(t, string(must(io.ReadAll(open(strings.NewReader(packed))))), writeAll(t, jsonWriter(t), records...))
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/weirflow/weir/internal/formats/json"
+	"github.com/weirflow/weir/internal/kit/schemas"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -15,10 +16,9 @@ import (
 // A malformed line, or a record that does not fit, fails alone.
 type JsonTreeReader struct {
 	// Where the schema comes from: the data itself, a registry, or Schema Text.
-	Access string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"infer-schema" values:"infer-schema|schema-name|schema-text-property|schema-reference-reader|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
-	schemaAccess
-	// The cache of inferred schemas.
-	InferenceCache sdk.Unsupported `prop:"Schema Inference Cache" was:"schema-inference-cache" why:"Weir has no schema cache service; it infers schemas as it reads, and keeps them by itself"`
+	Strategy string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"infer-schema" values:"infer-schema|schema-name|schema-text-property|schema-reference-reader|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
+	schemas.Access
+	schemas.Inference
 	// Where the records are: at the top of the content, or in a field of each document.
 	Start string `prop:"Starting Field Strategy" was:"starting-field-strategy" default:"ROOT_NODE" values:"ROOT_NODE|NESTED_FIELD"`
 	// The field that holds a record or an array of them. The first of that name in each document counts, at any depth.
@@ -32,7 +32,7 @@ type JsonTreeReader struct {
 	// LENIENT also reads comments, single quotes, bare names, numbers like +1, 007 and 1., trailing commas, gaps in
 	// arrays, and control characters in strings.
 	Parsing string `prop:"Parsing Strategy" default:"STANDARD" values:"STANDARD|LENIENT"`
-	timeFormats
+	schemas.TimeFormats
 	// Read past // and /* */ comments, even when the Parsing Strategy is STANDARD.
 	AllowComments bool `prop:"Allow Comments" default:"false"`
 
@@ -42,7 +42,7 @@ type JsonTreeReader struct {
 // Validate checks the settings.
 func (s *JsonTreeReader) Validate() error {
 	options := json.ReadOptions{
-		Formats: s.formats(), StartingField: s.StartingField,
+		Formats: s.Formats(), StartingField: s.StartingField,
 		MaxRecordBytes: int(s.MaxRecord), MaxStringBytes: int(min(s.MaxString, s.MaxRecord)),
 	}
 	if s.Parsing == "LENIENT" {
@@ -51,12 +51,12 @@ func (s *JsonTreeReader) Validate() error {
 		options.Syntax = json.Comments
 	}
 	s.readers = json.NewReaders(options)
-	return s.prepare(s.Access, defaultCacheSize)
+	return s.Prepare(s.Strategy, schemas.CacheSize)
 }
 
 // NewReader starts to read.
 func (s *JsonTreeReader) NewReader(ctx context.Context, in record.Input) (record.Reader, error) {
-	schema, err := s.find(ctx, in.Attributes)
+	schema, in, err := s.ForReading(ctx, in)
 	if err == nil && s.Application == "WHOLE_JSON" {
 		schema, err = json.SchemaUnder(schema, s.StartingField)
 	}
@@ -67,6 +67,6 @@ func (s *JsonTreeReader) NewReader(ctx context.Context, in record.Input) (record
 }
 
 // Excerpt returns r as content of its own.
-func (s *JsonTreeReader) Excerpt(_ context.Context, _ record.Input, r record.Record) ([]byte, error) {
-	return s.readers.Excerpt(r)
+func (s *JsonTreeReader) Excerpt(ctx context.Context, in record.Input, r record.Record) ([]byte, error) {
+	return s.ExcerptWith(ctx, in, func(record.Input) ([]byte, error) { return s.readers.Excerpt(r) })
 }

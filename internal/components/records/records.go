@@ -1,7 +1,10 @@
 // Package records holds the record readers and writers, the local schema registry, and ConvertRecord.
 package records
 
-import "github.com/weirflow/weir/sdk"
+import (
+	"github.com/weirflow/weir/internal/kit/recordstep"
+	"github.com/weirflow/weir/sdk"
+)
 
 // Components returns the package's processors and services.
 func Components() []sdk.Component {
@@ -11,6 +14,6 @@ func Components() []sdk.Component {
 		sdk.Service[AvroReader](),
 		sdk.Service[AvroRecordSetWriter](),
 		sdk.Service[AvroSchemaRegistry](),
-		sdk.Transform[ConvertRecord](sdk.Writes("mime.type", "record.count", errorAttribute)),
+		sdk.Transform[ConvertRecord](sdk.Writes("mime.type", "record.count", recordstep.ErrorAttribute)),
 	}
 }

@@ -1,12 +1,12 @@
-package records
+package schemas
 
 import (
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/lang/java"
 )
 
-// timeFormats is how a text format spells dates and times.
-type timeFormats struct {
+// TimeFormats is how a text format spells dates and times.
+type TimeFormats struct {
 	// The Java pattern of a date, such as MM/dd/yyyy.
 	Date datePattern `prop:"Date Format,optional"`
 	// The Java pattern of a time of day, such as HH:mm:ss.
@@ -19,7 +19,8 @@ type timeFormats struct {
 	Encoding string `prop:"Time Encoding" default:"iso-8601" values:"iso-8601|epoch-millis"`
 }
 
-func (t *timeFormats) formats() convert.Formats {
+// Formats returns the compiled settings.
+func (t *TimeFormats) Formats() convert.Formats {
 	return convert.Formats{
 		Date: t.Date.compiled, Time: t.Time.compiled, Timestamp: t.Timestamp.compiled,
 		EpochMillis: t.Encoding == "epoch-millis",

@@ -1,13 +1,13 @@
-package records
+package formattest
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math"
 	"math/big"
-	"os"
+	"slices"
 	"strings"
-	"testing"
 	"time"
 
 	"pgregory.net/rapid"
@@ -16,26 +16,39 @@ import (
 	"github.com/weirflow/weir/sdk/record"
 )
 
-// TestMain seeds the property tests. -rapid.seed=0 tries other cases.
-func TestMain(m *testing.M) {
+// Seed makes the property tests of a package repeat. Call it from TestMain; -rapid.seed=0 then tries other cases.
+func Seed() {
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.nofailfile", "true")
-	os.Exit(m.Run())
+}
+
+// Logical returns the text of an Avro logical type.
+func Logical(base, name string) string { return `{"type":"` + base + `","logicalType":"` + name + `"}` }
+
+// Data says which records a format can hold. The zero value is all.
+type Data struct {
+	Flat     bool // no lists, maps or nested records
+	NoUnions bool // no field of several types
+	NoMaps   bool
+	Types    func(avroType string) bool // which of the plain types; nil is all
+	Values   func(v record.Value) bool  // which values, at any depth; nil is all
+	Text     *rapid.Generator[string]   // strings and map keys; nil is any text
 }
 
 var plainTypes = []string{
 	`"boolean"`, `"int"`, `"long"`, `"float"`, `"double"`, `"string"`, `"bytes"`,
-	logical("int", "date"), logical("int", "time-millis"), logical("long", "time-micros"),
-	logical("long", "timestamp-millis"), logical("long", "timestamp-micros"), logical("long", "timestamp-nanos"),
-	logical("long", "local-timestamp-millis"), logical("long", "local-timestamp-micros"),
+	Logical("int", "date"), Logical("int", "time-millis"), Logical("long", "time-micros"),
+	Logical("long", "timestamp-millis"), Logical("long", "timestamp-micros"), Logical("long", "timestamp-nanos"),
+	Logical("long", "local-timestamp-millis"), Logical("long", "local-timestamp-micros"),
 	`{"type":"bytes","logicalType":"decimal","precision":9,"scale":2}`,
 	`{"type":"bytes","logicalType":"decimal","precision":45,"scale":0}`,
 	`{"type":"fixed","name":"NAME","size":16,"logicalType":"decimal","precision":38,"scale":10}`,
 	`{"type":"enum","name":"NAME","symbols":["s","m","l"]}`,
 }
 
-// drawSchema draws a schema with every type that a record can have.
-func drawSchema(t *rapid.T) *record.Schema {
+// Schema draws a schema.
+func (d Data) Schema(t *rapid.T) *record.Schema {
+	types := slices.DeleteFunc(slices.Clone(plainTypes), func(text string) bool { return d.Types != nil && !d.Types(text) })
 	names := 0
 	name := func() string { names++; return fmt.Sprint("t", names) }
 	var drawRecord, drawType func(depth int) string
@@ -48,16 +61,16 @@ func drawSchema(t *rapid.T) *record.Schema {
 	}
 	drawType = func(depth int) (text string) {
 		switch shape := rapid.IntRange(0, 9).Draw(t, "shape"); {
-		case shape == 6:
+		case shape == 6 && !d.NoUnions:
 			return `["string","null","long","boolean"]`
-		case shape == 7 && depth < 3:
+		case shape == 7 && depth < 3 && !d.Flat:
 			text = `{"type":"array","items":` + drawType(depth+1) + `}`
-		case shape == 8 && depth < 3:
+		case shape == 8 && depth < 3 && !d.Flat && !d.NoMaps:
 			text = `{"type":"map","values":` + drawType(depth+1) + `}`
-		case shape == 9 && depth < 3:
+		case shape == 9 && depth < 3 && !d.Flat:
 			text = drawRecord(depth + 1)
 		default:
-			text = strings.Replace(rapid.SampledFrom(plainTypes).Draw(t, "type"), "NAME", name(), 1)
+			text = strings.Replace(rapid.SampledFrom(types).Draw(t, "type"), "NAME", name(), 1)
 		}
 		if rapid.Bool().Draw(t, "nullable") {
 			return `["null",` + text + `]`
@@ -67,25 +80,35 @@ func drawSchema(t *rapid.T) *record.Schema {
 	return must(avro.Parse(drawRecord(0))).Record
 }
 
-func drawRecords(t *rapid.T, schema *record.Schema) []record.Record {
+// Records draws up to four records.
+func (d Data) Records(t *rapid.T, schema *record.Schema) []record.Record {
 	records := make([]record.Record, rapid.IntRange(0, 4).Draw(t, "records"))
 	for i := range records {
-		records[i] = drawRecord(t, schema)
+		records[i] = d.Record(t, schema)
 	}
 	return records
 }
 
-func drawRecord(t *rapid.T, schema *record.Schema) record.Record {
+// Record draws one record.
+func (d Data) Record(t *rapid.T, schema *record.Schema) record.Record {
 	r := record.Record{Schema: schema, Values: make([]record.Value, len(schema.Fields))}
 	for i, field := range schema.Fields {
 		if !field.Nullable || rapid.IntRange(0, 3).Draw(t, "null") > 0 {
-			r.Values[i] = drawValue(t, &field.Type)
+			r.Values[i] = d.value(t, &field.Type)
 		}
 	}
 	return r
 }
 
-func drawValue(t *rapid.T, of *record.Type) record.Value {
+func (d Data) value(t *rapid.T, of *record.Type) record.Value {
+	if d.Values == nil {
+		return d.anyValue(t, of)
+	}
+	return rapid.Custom(func(t *rapid.T) record.Value { return d.anyValue(t, of) }).Filter(d.Values).Draw(t, "value")
+}
+
+func (d Data) anyValue(t *rapid.T, of *record.Type) record.Value {
+	text := cmp.Or(d.Text, rapid.String())
 	unit := time.Duration(math.Pow10(9 - of.Precision))
 	moment := func() time.Time {
 		const centuries = 200 * 365 * 24 * time.Hour
@@ -109,7 +132,7 @@ func drawValue(t *rapid.T, of *record.Type) record.Value {
 		if of.Symbols != nil {
 			return record.String(rapid.SampledFrom(of.Symbols).Draw(t, "symbol"))
 		}
-		return record.String(rapid.String().Draw(t, "text"))
+		return record.String(text.Draw(t, "text"))
 	case record.KindBytes:
 		return record.Bytes(rapid.SliceOfN(rapid.Byte(), 0, 9).Draw(t, "bytes"))
 	case record.KindDate:
@@ -123,18 +146,18 @@ func drawValue(t *rapid.T, of *record.Type) record.Value {
 	case record.KindArray:
 		items := make([]record.Value, rapid.IntRange(0, 3).Draw(t, "items"))
 		for i := range items {
-			items[i] = drawValue(t, of.Element)
+			items[i] = d.value(t, of.Element)
 		}
 		return record.Array(items)
 	case record.KindMap:
 		var entries []record.Entry
 		for i := range rapid.IntRange(0, 3).Draw(t, "entries") {
-			entries = append(entries, record.Entry{Key: fmt.Sprint(i, ":", rapid.String().Draw(t, "key")), Value: drawValue(t, of.Element)})
+			entries = append(entries, record.Entry{Key: fmt.Sprint("k", i, text.Draw(t, "key")), Value: d.value(t, of.Element)})
 		}
 		return record.Map(entries)
 	case record.KindRecord:
-		return record.Nested(new(drawRecord(t, of.Schema)))
+		return record.Nested(new(d.Record(t, of.Schema)))
 	default:
-		return drawValue(t, &of.Choices[rapid.IntRange(0, len(of.Choices)-1).Draw(t, "choice")])
+		return d.value(t, &of.Choices[rapid.IntRange(0, len(of.Choices)-1).Draw(t, "choice")])
 	}
 }

@@ -1,4 +1,6 @@
-package records
+// Package schemas holds the groups of properties that record readers and writers embed: how a schema is found, how
+// it is passed on, and how times are spelled.
+package schemas
 
 import (
 	"context"
@@ -18,11 +20,12 @@ const (
 	byText = "schema-text-property"
 )
 
-const defaultCacheSize = 1000
+// CacheSize is how many schemas a service keeps, unless it has a property for that.
+const CacheSize = 1000
 
-// schemaAccess finds a schema by name or by text. Each service declares Schema Access Strategy itself, since the
+// Access finds a schema by name or by text. Each service declares Schema Access Strategy itself, since the
 // other strategies and the default differ.
-type schemaAccess struct {
+type Access struct {
 	// The registry that holds the schema.
 	Registry record.SchemaRegistry `prop:"Schema Registry" was:"schema-registry" when:"Schema Access Strategy=schema-name"`
 	// The name of the schema in the registry.
@@ -40,8 +43,8 @@ type schemaAccess struct {
 	texts    *avro.Cache
 }
 
-// prepare checks the settings for a strategy, and keeps up to cacheSize schemas that were given as text.
-func (a *schemaAccess) prepare(strategy string, cacheSize int) error {
+// Prepare checks the settings for a strategy, and keeps up to cacheSize schemas that were given as text.
+func (a *Access) Prepare(strategy string, cacheSize int) error {
 	a.strategy, a.texts = strategy, avro.NewCache(cacheSize, avro.Parse)
 	switch text, constant := a.Text.Constant(); {
 	case isReference(strategy):
@@ -61,8 +64,20 @@ func isReference(strategy string) bool {
 	return strings.HasPrefix(strategy, "schema-reference-") || strings.HasPrefix(strategy, "hwx-") || strategy == "confluent-encoded"
 }
 
+// ForReading returns the schema of in, or nil if the strategy takes it from the data, and in without any reference to
+// a schema that it starts with.
+func (a *Access) ForReading(ctx context.Context, in record.Input) (*record.Schema, record.Input, error) {
+	schema, err := a.find(ctx, in.Attributes)
+	return schema, in, err
+}
+
+// ExcerptWith returns what excerpt makes of the input that ForReading gave, behind the reference that in starts with.
+func (a *Access) ExcerptWith(_ context.Context, in record.Input, excerpt func(record.Input) ([]byte, error)) ([]byte, error) {
+	return excerpt(in)
+}
+
 // find returns the schema for a FlowFile, or nil if the strategy takes it from the data.
-func (a *schemaAccess) find(ctx context.Context, attributes record.Attributes) (*record.Schema, error) {
+func (a *Access) find(ctx context.Context, attributes record.Attributes) (*record.Schema, error) {
 	switch a.strategy {
 	case byName:
 		id, err := a.id(attributes)
@@ -84,7 +99,7 @@ func (a *schemaAccess) find(ctx context.Context, attributes record.Attributes) (
 	return nil, nil
 }
 
-func (a *schemaAccess) id(attributes record.Attributes) (record.SchemaID, error) {
+func (a *Access) id(attributes record.Attributes) (record.SchemaID, error) {
 	name, nameErr := required(a.Name, "Schema Name", attributes)
 	branch, branchErr := a.Branch.Eval(attributes)
 	version, err := a.Version.Eval(attributes)

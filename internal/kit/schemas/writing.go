@@ -1,6 +1,7 @@
-package records
+package schemas
 
 import (
+	"context"
 	"errors"
 	"strconv"
 
@@ -16,24 +17,48 @@ const (
 	writeText = "full-schema-attribute"
 )
 
-// schemaWriting is how a writer finds its schema. Each writer declares Schema Write Strategy itself.
-type schemaWriting struct {
+// Writing is how a writer finds its schema. Each writer declares Schema Write Strategy itself.
+type Writing struct {
 	// Where the schema comes from: the records themselves, a registry, or Schema Text.
-	Access string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"inherit-record-schema" values:"inherit-record-schema|schema-name|schema-text-property"`
-	schemaAccess
+	Source string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"inherit-record-schema" values:"inherit-record-schema|schema-name|schema-text-property"`
+	Access
 	// The cache that the schema is added to.
 	Cache sdk.Unsupported `prop:"Schema Cache" was:"schema-cache" why:"Weir has no schema cache service; its readers keep schemas by themselves"`
 	// The service that writes a reference to the schema.
 	ReferenceWriter sdk.Unsupported `prop:"Schema Reference Writer" why:"Weir writes no schema references yet; write the schema's name or text"`
 	// The version of Hortonworks' form of reference.
 	ProtocolVersion sdk.Unsupported `prop:"schema-protocol-version" was:"Schema Protocol Version" default:"1" why:"Weir writes no Hortonworks schema references yet"`
+
+	writeStrategy string
 }
 
-func (w *schemaWriting) prepareWriting(strategy string, cacheSize int) error {
+// PrepareWriting checks the settings for a Schema Write Strategy.
+func (w *Writing) PrepareWriting(strategy string, cacheSize int) error {
+	w.writeStrategy = strategy
 	if isReference(strategy) {
 		return sdk.Invalid("Schema Write Strategy", "cannot be %s, as Weir writes no schema references yet; use %s or %s", strategy, writeName, writeText)
 	}
-	return w.prepare(w.Access, cacheSize)
+	return w.Prepare(w.Source, cacheSize)
+}
+
+// StartWriter finds the schema, which is nil if it is inherited, and opens a format's writer with it. It adds what the
+// Schema Write Strategy asks for. A writer that has a Schema method is asked for the schema of its output.
+func (w *Writing) StartWriter(ctx context.Context, out record.Output,
+	open func(record.Output, *record.Schema) (record.Writer, error),
+) (record.Writer, error) {
+	schema, err := w.find(ctx, out.Attributes)
+	if err != nil {
+		return nil, err
+	}
+	writer, err := open(out, schema)
+	if err != nil || !setsAttributes(w.writeStrategy) {
+		return writer, err
+	}
+	knowing, ok := writer.(schemaWriter)
+	if !ok {
+		knowing = &observing{Writer: writer, explicit: schema, fallback: out.Schema}
+	}
+	return announcing{knowing, w.writeStrategy}, nil
 }
 
 // schemaWriter is a writer that can tell, once it is closed, which schema its output has.
