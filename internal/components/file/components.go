@@ -10,6 +10,11 @@ func Components() []sdk.Component {
 			"filename", "path", "absolute.path", "file.creationTime", "file.lastModifiedTime", "file.lastAccessTime",
 			"file.owner", "file.group", "file.permissions",
 		)),
+		sdk.Source[ListFile](sdk.Restricted(), sdk.Writes(
+			"filename", "path", "absolute.path", "file.size", "file.creationTime", "file.lastModifiedTime", "file.lastAccessTime",
+			"file.owner", "file.group", "file.permissions",
+		)),
+		sdk.Transform[FetchFile](sdk.Restricted(), sdk.OutsideEffects()),
 		sdk.Sink[PutFile](sdk.Restricted()),
 	}
 }

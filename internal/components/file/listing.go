@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -15,7 +16,7 @@ import (
 	"github.com/weirflow/weir/sdk"
 )
 
-// listing is what GetFile last saw in its folder.
+// listing is what a source last saw in its folder.
 type listing struct {
 	ready   []found   // oldest first
 	awaited int       // how many more files should be ready soon
@@ -30,6 +31,7 @@ type found struct {
 	path      string
 	subfolder string // with slashes; empty at the top
 	quiet     time.Duration
+	info      fs.FileInfo
 }
 
 // sighting is remembered for as long as a file stays as it is.
@@ -50,29 +52,39 @@ func (l *listing) await(readyAt time.Time) {
 	}
 }
 
-// walk is one pass over the folder.
-type walk struct {
-	*GetFile
-	tx      *sdk.Tx
-	now     time.Time
-	earlier map[string]sighting
-	// stillThere has the URLs of the files that were taken, and are not deleted.
-	stillThere map[string]bool
+// search is what differs between the sources that list a folder.
+type search struct {
+	interval time.Duration
+	isTaken  func(found) bool
+	// filtersTop lets the Path Filter admit the top folder, as the empty path.
+	filtersTop bool
+	// timed is told how long it took to read each folder, and to look at each file.
+	timed func(path string, isFolder bool, took time.Duration)
 }
 
-func (p *GetFile) list(ctx context.Context, tx *sdk.Tx) error {
-	w := walk{GetFile: p, tx: tx, now: time.Now(), earlier: p.listing.seen, stillThere: map[string]bool{}}
-	p.listing = listing{next: w.now.Add(p.Interval), seen: map[string]sighting{}}
-	err := w.folder(ctx, "")
-	if err == nil {
-		err = w.forgetGone()
-	}
-	if err != nil {
+// walk is one pass over the folder.
+type walk struct {
+	*finder
+	search
+	now     time.Time
+	earlier map[string]sighting
+}
+
+func (p *finder) list(ctx context.Context, s search) error {
+	w := walk{finder: p, search: s, now: time.Now(), earlier: p.listing.seen}
+	p.listing = listing{next: w.now.Add(s.interval), seen: map[string]sighting{}}
+	if err := w.folder(ctx, ""); err != nil {
 		p.listing = listing{seen: w.earlier}
-		return err
+		return sdk.Transient(fmt.Errorf("list the Input Directory: %w", err))
 	}
 	p.listing.order(p.Quiet)
 	return nil
+}
+
+func (w walk) clock(path string, isFolder bool, since time.Time) {
+	if w.timed != nil {
+		w.timed(path, isFolder, time.Since(since))
+	}
 }
 
 // order puts the oldest file first. A file that has only just settled waits for older ones that are about to, so that
@@ -88,7 +100,9 @@ func (l *listing) order(quietTime time.Duration) {
 
 func (w walk) folder(ctx context.Context, subfolder string) error {
 	place := filepath.Join(w.root, subfolder)
+	began := time.Now()
 	entries, err := os.ReadDir(place)
+	w.clock(place, true, began)
 	if err != nil && subfolder != "" {
 		w.unreadable(place, err)
 		return nil
@@ -99,7 +113,7 @@ func (w walk) folder(ctx context.Context, subfolder string) error {
 	wanted := true
 	if err == nil && w.Paths != nil {
 		wanted, err = w.Paths.Matches(subfolder)
-		wanted = wanted && subfolder != ""
+		wanted = wanted && (subfolder != "" || w.filtersTop)
 	}
 	for _, entry := range entries {
 		switch {
@@ -133,12 +147,14 @@ func (w walk) file(file found) error {
 	if wanted, err := w.Names.Matches(name); !wanted || err != nil {
 		return err
 	}
+	began := time.Now()
 	info, err := os.Stat(file.path)
+	w.clock(file.path, false, began)
 	if err != nil {
 		w.unreadable(file.path, err)
 		return nil
 	}
-	file.version = versionOf(info)
+	file.version, file.info = versionOf(info), info
 	if !info.Mode().IsRegular() || w.alreadyTaken(file) {
 		return nil
 	}
@@ -176,14 +192,10 @@ func (w walk) ages(file found) (age, quiet time.Duration) {
 }
 
 func (w walk) alreadyTaken(file found) bool {
-	taken, ok := w.kept[file.path]
-	if !ok && !w.Keep {
-		address := fileURL(file.path)
-		if taken, ok = w.Taken.Get(w.tx, address); ok {
-			w.stillThere[address] = true
-		}
+	if kept, ok := w.kept[file.path]; ok {
+		return kept.matches(file.version)
 	}
-	return ok && taken.matches(file.version)
+	return w.isTaken(file)
 }
 
 func (w walk) see(path string, now version) sighting {
@@ -203,7 +215,7 @@ func (w walk) unreadable(path string, err error) {
 }
 
 // mention warns of a file that is left, once and not at each listing.
-func (p *GetFile) mention(path, message string, reason error) {
+func (p *finder) mention(path, message string, reason error) {
 	if seen := p.listing.seen[path]; !seen.mentioned {
 		seen.mentioned = true
 		p.listing.seen[path] = seen
