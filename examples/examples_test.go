@@ -1,29 +1,37 @@
 package examples_test
 
 import (
+	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weirflow/weir/examples"
 	"github.com/weirflow/weir/internal/advice"
 	"github.com/weirflow/weir/internal/builtin"
 	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/flowtest"
 )
 
-// check does as `weir check` does, and takes a warning for a failure too.
-func check(t *testing.T, text []byte) (name string) {
-	t.Helper()
+func options(t *testing.T) flow.Options {
 	components, err := catalog.New(builtin.Components()...)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return flow.Options{Catalog: components, Host: true, Advise: advice.For}
+}
+
+// check does as `weir check` does, and takes a warning for a failure too.
+func check(t *testing.T, text []byte) (name string) {
+	t.Helper()
 	f, problems := flow.Parse(text)
 	if len(problems) == 0 {
-		_, problems = flow.Compile(f, flow.Options{Catalog: components, Host: true, Advise: advice.For})
+		_, problems = flow.Compile(f, options(t))
 	}
 	if len(problems) > 0 {
 		t.Fatalf("%v in:\n%s", problems, text)
@@ -31,19 +39,27 @@ func check(t *testing.T, text []byte) (name string) {
 	return f.Name.Value
 }
 
-func TestEveryExamplePassesCheck(t *testing.T) {
-	entries, _ := examples.Flows.ReadDir(".")
-	if len(entries) == 0 {
-		t.Fatal("there are no examples")
+func TestEveryExamplePassesCheckAndItsTests(t *testing.T) {
+	if all, _ := filepath.Glob("*.yaml"); len(all) == 0 || len(all) != 2*len(examples.Names()) {
+		t.Fatalf("each of %v needs a flow and its tests", all)
 	}
-	for _, entry := range entries {
-		t.Run(entry.Name(), func(t *testing.T) {
-			text, _ := examples.Flows.ReadFile(entry.Name())
-			if name := check(t, text); name+".yaml" != entry.Name() {
+	for _, example := range examples.Names() {
+		t.Run(example, func(t *testing.T) {
+			text, _ := examples.Files.ReadFile(example + ".yaml")
+			if name := check(t, text); name != example {
 				t.Errorf("the flow is named %q", name)
 			}
-			if !strings.HasPrefix(string(text), "# ") || !strings.Contains(string(text), "weir run "+entry.Name()) {
+			if !strings.HasPrefix(string(text), "# ") || !strings.Contains(string(text), "weir run "+example+".yaml") {
 				t.Error("its first lines do not say what it does and how to run it")
+			}
+			tests, problems := flowtest.Load(example+".test.yaml", options(t))
+			if len(tests) == 0 {
+				t.Fatal(problems)
+			}
+			for _, test := range tests {
+				if result, err := test.Run(t.Context(), time.Minute, slog.New(slog.DiscardHandler)); !result.Passed {
+					t.Errorf("%s: %v %s", result.Name, err, fmt.Sprint(result.Failures))
+				}
 			}
 		})
 	}

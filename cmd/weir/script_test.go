@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"flag"
 	"fmt"
 	"net"
 	"os/exec"
@@ -20,12 +21,15 @@ import (
 	"github.com/weirflow/weir/internal/testserver"
 )
 
+var update = flag.Bool("update", false, "rewrite the files that the scripts compare output with")
+
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"weir": main}) }
 
 // TestCommands runs the scripts in testdata/script, each in an empty folder, against the real commands.
 func TestCommands(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir:           "testdata/script",
+		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Values["t"] = env.T()
 			env.Setenv("TZ", "UTC")

@@ -76,7 +76,7 @@ func (a *app) root() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	section("Try it", a.demoCommand())
-	section("Write a flow", a.initCommand(), a.checkCommand(), a.componentsCommand(), a.evalCommand())
+	section("Write a flow", a.initCommand(), a.checkCommand(), a.testCommand(), a.componentsCommand(), a.evalCommand())
 	section("Run it", a.runCommand(), a.statusCommand(), a.pauseCommand(), a.resumeCommand(), a.stateCommand(), a.errorsCommand())
 	root.AddCommand(a.versionCommand())
 	return root

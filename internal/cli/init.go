@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,7 +20,7 @@ func (a *app) initCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init EXAMPLE",
 		Short: "Write an example flow to edit",
-		Long:  "Write an example flow to edit. It never overwrites a file.\n\nExamples to choose from:\n" + listExamples(),
+		Long:  "Write an example flow to edit, with its tests and sample data. It never overwrites a file.\n\nExamples to choose from:\n" + listExamples(),
 		Args:  takes(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -32,11 +35,10 @@ func (a *app) initCommand() *cobra.Command {
 
 func listExamples() string {
 	var rows [][]string
-	entries, _ := examples.Flows.ReadDir(".") // embedded files always read
-	for _, entry := range entries {
-		content, _ := examples.Flows.ReadFile(entry.Name())
+	for _, name := range examples.Names() {
+		content, _ := examples.Files.ReadFile(name + ".yaml") // embedded files always read
 		summary, _, _ := strings.Cut(strings.TrimPrefix(string(content), "# "), "\n")
-		rows = append(rows, []string{"  " + strings.TrimSuffix(entry.Name(), ".yaml"), summary})
+		rows = append(rows, []string{"  " + name, summary})
 	}
 	var list strings.Builder
 	term.Table(&list, rows)
@@ -44,21 +46,43 @@ func listExamples() string {
 }
 
 func (a *app) writeExample(name, path string) error {
-	content, err := examples.Flows.ReadFile(name + ".yaml")
-	if err != nil {
+	if !slices.Contains(examples.Names(), name) {
 		return usage("there is no example %q; choose from:\n%s", name, listExamples())
 	}
 	path = cmp.Or(path, name+".yaml")
-	err = writeNewFile(path, 0o666, func(w io.Writer) error {
-		_, err := w.Write(content)
+	if err := copyExample(name+".yaml", path); err != nil {
 		return err
-	})
-	if err != nil {
-		return err
+	}
+	also := []string{}
+	for _, companion := range examples.Companions(name) {
+		to := filepath.Join(filepath.Dir(path), filepath.FromSlash(companion))
+		if extension := filepath.Ext(path); companion == name+".test.yaml" {
+			to = strings.TrimSuffix(path, extension) + ".test" + extension
+		}
+		if _, err := os.Lstat(to); err == nil {
+			continue
+		}
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(to), 0o777), copyExample(companion, to)); err != nil {
+			return err
+		}
+		also = append(also, to)
 	}
 	if a.json {
-		return a.printJSON(map[string]string{"file": path})
+		return a.printJSON(map[string]any{"file": path, "also": also})
 	}
 	fmt.Fprintf(a.out, "Wrote %s. Its first lines say how to run it.\n", term.Line(path))
+	if len(also) > 0 {
+		fmt.Fprintf(a.out, "With it came: %s\n", term.Line(strings.Join(also, ", ")))
+	}
 	return nil
+}
+
+func copyExample(name, path string) error {
+	return writeNewFile(path, 0o666, func(w io.Writer) error {
+		content, err := examples.Files.ReadFile(name)
+		if err == nil {
+			_, err = w.Write(content)
+		}
+		return err
+	})
 }

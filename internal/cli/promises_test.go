@@ -9,6 +9,7 @@ import (
 	"github.com/weirflow/weir/internal/control"
 	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/flowtest"
 	"github.com/weirflow/weir/internal/progress"
 )
 
@@ -27,6 +28,8 @@ func TestJSONKeepsItsFields(t *testing.T) {
 		reflect.TypeFor[control.Origin]():       "stream partition offset key keyBase64",
 		reflect.TypeFor[verdict]():              "file valid problems connections",
 		reflect.TypeFor[flow.Problem]():         "file line part message warning",
+		reflect.TypeFor[flowtest.Result]():      "file line name passed failures",
+		reflect.TypeFor[flowtest.Failure]():     "line message diff",
 		reflect.TypeFor[connection]():           "part ok error",
 	} {
 		var has []string

@@ -77,7 +77,7 @@ func (s *Shop) prepare(ctx context.Context, folder string) error {
 	if err := control.Wipe(ctx, s.Data); err != nil {
 		return err
 	}
-	flow, err := examples.Flows.ReadFile(Example + ".yaml")
+	flow, err := examples.Files.ReadFile(Example + ".yaml")
 	err = errors.Join(err, os.WriteFile(s.Flow, flow, 0o666))
 	for _, old := range []string{s.Database, s.Database + "-wal", s.Database + "-shm", s.Database + "-journal"} {
 		err = errors.Join(err, os.RemoveAll(old))

@@ -25,6 +25,8 @@ type Options struct {
 	Folder string
 	// Advise adds warnings that need knowledge of particular components. It sees only a valid plan.
 	Advise func(*plan.Plan) []Advice
+
+	edit func(*Flow) // between reading a file and compiling it
 }
 
 // Advice is a warning about a processor's property.

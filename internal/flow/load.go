@@ -31,6 +31,9 @@ func read(data []byte, options Options) (*plan.Plan, Problems) {
 	if f == nil {
 		return nil, problems
 	}
+	if options.edit != nil {
+		options.edit(f)
+	}
 	compiled, more := Compile(f, options)
 	if len(problems) == 0 {
 		return compiled, more
