@@ -54,7 +54,10 @@ type SchemaID struct {
 	Name    string
 	Branch  string
 	Version int
-	Number  int64
+	// Number stands for this one version among all in the registry: Confluent's id, or Hortonworks' version id.
+	Number int64
+	// NameNumber stands for Name, in a registry that numbers its names too: Hortonworks' schema id.
+	NameNumber int64
 }
 
 // Field is one named part of a record.

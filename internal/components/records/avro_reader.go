@@ -10,10 +10,12 @@ import (
 
 // AvroReader reads Avro container files, and bare Avro messages such as Kafka carries.
 //
-// A container file has its own schema. A bare message needs the one that it was written with, by name or by text.
-// Given a schema, it reads a container file too, and brings the records into that schema.
+// A container file has its own schema. A bare message needs the one that it was written with: by name, by text,
+// or by a reference such as Confluent's wire format puts before it. Given a schema, it reads a container file too, and
+// brings the records into that schema.
 type AvroReader struct {
-	// Where the schema comes from: the container file itself, a registry, or Schema Text.
+	// Where the schema comes from: the container file itself, Schema Text, or a registry, by name or by a reference that
+	// comes with the content.
 	Strategy string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"embedded-avro-schema" values:"embedded-avro-schema|schema-name|schema-text-property|schema-reference-reader|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
 	schemas.Access
 	// How many compiled schemas to keep.
@@ -36,11 +38,15 @@ func (s *AvroReader) Validate() error {
 
 // NewReader starts to read.
 func (s *AvroReader) NewReader(ctx context.Context, in record.Input) (record.Reader, error) {
-	schema, in, err := s.ForReading(ctx, in)
+	schema, rest, err := s.ForReading(ctx, in)
 	if err != nil && (len(in.Data) > 0 || in.Large != nil) { // content that carries only tombstones may name no schema
 		return nil, err
 	}
-	return s.readers.Open(in, schema)
+	reader, err := s.readers.Open(rest, schema)
+	if err != nil {
+		return nil, err
+	}
+	return schemas.KeepReference(in, rest, reader)
 }
 
 // Excerpt returns r as content of its own.

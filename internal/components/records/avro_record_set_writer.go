@@ -16,7 +16,7 @@ const writeEmbedded = "avro-embedded"
 // Values are converted to the schema's types. A record with a value that its type cannot hold whole fails alone.
 type AvroRecordSetWriter struct {
 	// How the schema goes with the output: inside a container file or, beside bare messages, not at all, by name in
-	// schema.name, or as text in avro.schema.
+	// schema.name, as text in avro.schema, or as a reference to a registry.
 	Write string `prop:"Schema Write Strategy" default:"avro-embedded" values:"avro-embedded|no-schema|schema-name|full-schema-attribute|schema-reference-writer|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
 	schemas.Writing
 	// How to compress the blocks of a container file. LZO writes xz, as it does in NiFi.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weirflow/weir/internal/formats/avro"
+	"github.com/weirflow/weir/internal/kit/schemas"
 	"github.com/weirflow/weir/internal/lang/suggest"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
@@ -16,6 +17,7 @@ import (
 // AvroSchemaRegistry holds schemas in the flow itself, for readers and writers of any format to find by name.
 // It has one version of each, which it gives whatever version or branch is asked for.
 type AvroSchemaRegistry struct {
+	schemas.NamesOnly
 	// NONE also accepts names that Avro forbids, such as cust-id, and passes over a default that does not fit its field.
 	Validation string `prop:"Validation Strategy" default:"VALIDATE" values:"VALIDATE|NONE"`
 	// False means the same as the Validation Strategy NONE.

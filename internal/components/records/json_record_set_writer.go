@@ -16,7 +16,8 @@ import (
 // Numbers keep every digit. Dates and times are ISO 8601 text unless a format or Time Encoding says otherwise, and
 // bytes are an array of numbers.
 type JsonRecordSetWriter struct {
-	// How the schema goes with the output: not at all, by name in schema.name, or as text in avro.schema.
+	// How the schema goes with the output: not at all, by name in schema.name, as text in avro.schema, or as a reference
+	// to a registry.
 	Write string `prop:"Schema Write Strategy" default:"no-schema" values:"no-schema|schema-name|full-schema-attribute|schema-reference-writer|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
 	schemas.Writing
 	schemas.TimeFormats
@@ -62,7 +63,11 @@ func (s *JsonRecordSetWriter) Validate() error {
 		return sdk.Invalid("Pretty Print JSON", "must be false when Output Grouping is output-oneline")
 	}
 	s.writers = json.NewWriters(options)
-	return s.PrepareWriting(s.Write, schemas.CacheSize)
+	err := s.PrepareWriting(s.Write, schemas.CacheSize)
+	if err == nil && s.WritesPrefix() && options.Compression.NewWriter != nil {
+		return sdk.Invalid("Compression Format", "must be none when a schema reference starts the content; compress it in a later step")
+	}
+	return err
 }
 
 // NewWriter starts to write.

@@ -15,7 +15,8 @@ import (
 // values are converted to its types, fields that it lacks are left out, and missing fields take its defaults.
 // A malformed line, or a record that does not fit, fails alone.
 type JsonTreeReader struct {
-	// Where the schema comes from: the data itself, a registry, or Schema Text.
+	// Where the schema comes from: the data itself, Schema Text, or a registry, by name or by a reference that comes with
+	// the content.
 	Strategy string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"infer-schema" values:"infer-schema|schema-name|schema-text-property|schema-reference-reader|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
 	schemas.Access
 	schemas.Inference
@@ -24,7 +25,7 @@ type JsonTreeReader struct {
 	// The field that holds a record or an array of them. The first of that name in each document counts, at any depth.
 	StartingField string `prop:"Starting Field Name" was:"starting-field-name" when:"Starting Field Strategy=NESTED_FIELD"`
 	// What the schema describes: the whole document, or the records in the starting field.
-	Application string `prop:"Schema Application Strategy" was:"schema-application-strategy" default:"SELECTED_PART" values:"WHOLE_JSON|SELECTED_PART" when:"Starting Field Strategy=NESTED_FIELD;Schema Access Strategy=schema-name|schema-text-property"`
+	Application string `prop:"Schema Application Strategy" was:"schema-application-strategy" default:"SELECTED_PART" values:"WHOLE_JSON|SELECTED_PART" when:"Starting Field Strategy=NESTED_FIELD;Schema Access Strategy=schema-name|schema-text-property|schema-reference-reader|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
 	// The longest string, in bytes. A record with a longer one fails.
 	MaxString sdk.Size `prop:"Max String Length" default:"20 MB" min:"1 B"`
 	// The largest record. A larger one fails.
@@ -56,14 +57,26 @@ func (s *JsonTreeReader) Validate() error {
 
 // NewReader starts to read.
 func (s *JsonTreeReader) NewReader(ctx context.Context, in record.Input) (record.Reader, error) {
-	schema, in, err := s.ForReading(ctx, in)
+	schema, rest, err := s.ForReading(ctx, in)
 	if err == nil && s.Application == "WHOLE_JSON" {
 		schema, err = json.SchemaUnder(schema, s.StartingField)
 	}
 	if err != nil && !json.Empty(in) { // content that carries only tombstones may name no schema
 		return nil, err
 	}
-	return s.readers.Open(in, schema), nil
+	if schema == nil {
+		schema = s.cached(in.Attributes)
+	}
+	return schemas.KeepReference(in, rest, s.readers.Open(rest, schema))
+}
+
+// cached returns the schema of the records, if a writer has left that of the documents in the cache.
+func (s *JsonTreeReader) cached(attributes record.Attributes) *record.Schema {
+	schema := s.Cached(attributes)
+	if schema != nil && s.StartingField != "" {
+		schema, _ = json.SchemaUnder(schema, s.StartingField) // without one, it is inferred
+	}
+	return schema
 }
 
 // Excerpt returns r as content of its own.

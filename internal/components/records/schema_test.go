@@ -35,7 +35,7 @@ func TestASchemaThatIsNotFoundFailsTheFlowFile(t *testing.T) {
 
 func TestSettingsAreCheckedBeforeTheStart(t *testing.T) {
 	const loose = `{"type":"record","name":"my-orders","fields":[{"name":"cust-id","type":"int","default":"none"}]}`
-	registry := sdk.Service[AvroSchemaRegistry]()
+	registry, local := sdk.Service[AvroSchemaRegistry](), use[AvroSchemaRegistry]()
 	for _, c := range []struct {
 		component sdk.Component
 		settings  props
@@ -48,11 +48,18 @@ func TestSettingsAreCheckedBeforeTheStart(t *testing.T) {
 		{registry, props{"a": `{"type":"record","name":"r","fields":[{"name":"cust-id","type":"int"}]}`}, "only letters, digits and _"},
 		{registry, props{"a": `"string"`}, `must be of type "record"`},
 		{sdk.Service[AvroReader](), withSchema(schemaOf(`"integer"`)), "integer"},
-		{sdk.Service[AvroReader](), props{"Schema Access Strategy": "confluent-encoded"}, "cannot be confluent-encoded"},
+		{sdk.Service[AvroReader](), props{"Schema Access Strategy": "confluent-encoded"}, `"Schema Registry" is required`},
+		{sdk.Service[AvroReader](), props{"Schema Access Strategy": "confluent-encoded", "Schema Registry": local}, "only by name"},
+		{sdk.Service[AvroReader](), props{"Schema Access Strategy": "schema-reference-reader", "Schema Registry": local}, `"Schema Reference Reader" is required`},
 		{sdk.Service[AvroReader](), props{"Schema Access Strategy": "schema-name"}, "Schema Registry"},
 		{sdk.Service[AvroReader](), props{"cache-size": 0, "Fast Reader Enabled": false}, ""},
 		{sdk.Service[AvroRecordSetWriter](), props{"Schema Write Strategy": "no-schema", "Compression Format": "SNAPPY"}, "must be NONE"},
-		{sdk.Service[AvroRecordSetWriter](), props{"Schema Write Strategy": "hwx-schema-ref-attributes"}, "no schema references"},
+		{sdk.Service[AvroRecordSetWriter](), props{"Schema Write Strategy": "hwx-schema-ref-attributes", "schema-protocol-version": 4}, "above the most allowed, 3"},
+		{sdk.Service[AvroRecordSetWriter](), props{"Schema Write Strategy": "schema-reference-writer"}, `"Schema Reference Writer" is required`},
+		{sdk.Service[AvroRecordSetWriter](), props{"Schema Write Strategy": "confluent-encoded", "Schema Access Strategy": "schema-text-property"}, "has no id"},
+		{sdk.Service[AvroRecordSetWriter](), props{"Schema Write Strategy": "confluent-encoded", "Schema Access Strategy": "schema-name", "Schema Registry": local}, "has no ids"},
+		{sdk.Service[JsonRecordSetWriter](), props{"Schema Write Strategy": "confluent-encoded", "Compression Format": "gzip"}, "must be none"},
+		{sdk.Service[JsonRecordSetWriter](), props{"Schema Write Strategy": "hwx-schema-ref-attributes", "Compression Format": "gzip"}, ""},
 		{sdk.Service[JsonRecordSetWriter](), props{"Pretty Print JSON": true, "output-grouping": "output-oneline"}, "must be false"},
 		{sdk.Service[JsonTreeReader](), props{"Date Format": "yyyy-bb"}, "Date Format"},
 		{sdk.Service[JsonTreeReader](), props{"Starting Field Strategy": "NESTED_FIELD"}, "Starting Field Name"},

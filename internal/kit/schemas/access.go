@@ -1,121 +1,152 @@
-// Package schemas holds the groups of properties that record readers and writers embed: how a schema is found, how
-// it is passed on, and how times are spelled.
 package schemas
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
+	"io"
+	"slices"
 
-	"github.com/weirflow/weir/internal/formats/avro"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
 
-// The values of Schema Access Strategy that every reader and writer has.
-const (
-	byName = "schema-name"
-	byText = "schema-text-property"
-)
-
-// CacheSize is how many schemas a service keeps, unless it has a property for that.
-const CacheSize = 1000
-
-// Access finds a schema by name or by text. Each service declares Schema Access Strategy itself, since the
-// other strategies and the default differ.
+// Access is how a reader finds its schema: by name, by text, or by a reference that comes with the content. Each reader
+// declares Schema Access Strategy itself, since the other strategies and the default differ.
 type Access struct {
 	// The registry that holds the schema.
-	Registry record.SchemaRegistry `prop:"Schema Registry" was:"schema-registry" when:"Schema Access Strategy=schema-name"`
-	// The name of the schema in the registry.
-	Name sdk.Expr[string] `prop:"Schema Name" was:"schema-name" default:"${schema.name}" when:"Schema Access Strategy=schema-name"`
-	// The version of the schema. Without it, the latest is used.
-	Version sdk.Expr[string] `prop:"Schema Version,optional" was:"schema-version" when:"Schema Access Strategy=schema-name"`
-	// The branch of the schema, in a registry that has branches. It cannot be set together with a version.
-	Branch sdk.Expr[string] `prop:"Schema Branch,optional" was:"schema-branch" when:"Schema Access Strategy=schema-name"`
-	// The schema, in Avro's notation.
-	Text sdk.Expr[string] `prop:"Schema Text" was:"schema-text" default:"${avro.schema}" when:"Schema Access Strategy=schema-text-property"`
+	Registry record.SchemaRegistry `prop:"Schema Registry" was:"schema-registry" when:"Schema Access Strategy=schema-name|schema-reference-reader|confluent-encoded|hwx-content-encoded-schema|hwx-schema-ref-attributes"`
+	Lookup
 	// The service that reads a reference to a schema from the content or the attributes.
-	ReferenceReader sdk.Unsupported `prop:"Schema Reference Reader" was:"schema-reference-reader" why:"Weir reads no schema references yet; find the schema by name or by text"`
+	ReferenceReader record.SchemaReferenceReader `prop:"Schema Reference Reader" was:"schema-reference-reader" when:"Schema Access Strategy=schema-reference-reader"`
 
-	strategy string
-	texts    *avro.Cache
+	references record.SchemaReferenceReader // nil unless the strategy reads references
 }
 
 // Prepare checks the settings for a strategy, and keeps up to cacheSize schemas that were given as text.
 func (a *Access) Prepare(strategy string, cacheSize int) error {
-	a.strategy, a.texts = strategy, avro.NewCache(cacheSize, avro.Parse)
-	switch text, constant := a.Text.Constant(); {
-	case isReference(strategy):
-		return sdk.Invalid("Schema Access Strategy", "cannot be %s, as Weir reads no schema references yet; use %s or %s", strategy, byName, byText)
-	case strategy == byName && a.Version.String() != "" && a.Branch.String() != "":
-		return sdk.Invalid("Schema Branch", "cannot be set together with Schema Version")
-	case strategy == byText && constant:
-		if _, err := a.texts.Get(text); err != nil {
-			return sdk.Invalid("Schema Text", "cannot be used: %v", err)
-		}
+	switch strategy {
+	case readByService:
+		a.references = a.ReferenceReader
+	case confluentContent:
+		a.references = ConfluentReader{}
+	case hortonworksContent:
+		a.references = hortonworksPrefix{}
+	case hortonworksAttributes:
+		a.references = hortonworksLabels{}
 	}
-	return nil
-}
-
-// isReference tells whether a strategy finds or writes a schema by its id in a remote registry.
-func isReference(strategy string) bool {
-	return strings.HasPrefix(strategy, "schema-reference-") || strings.HasPrefix(strategy, "hwx-") || strategy == "confluent-encoded"
+	if lacksNumbers(a.Registry, a.references) {
+		return sdk.Invalid("Schema Registry", "finds schemas only by name, and these references are numbers; %s", useNumbering)
+	}
+	return a.prepare(strategy, a.Registry, cacheSize)
 }
 
 // ForReading returns the schema of in, or nil if the strategy takes it from the data, and in without any reference to
-// a schema that it starts with.
+// a schema that it starts with. With an error it returns all of in.
+//
+// A reader whose BadError has Content must pass through [KeepReference].
 func (a *Access) ForReading(ctx context.Context, in record.Input) (*record.Schema, record.Input, error) {
-	schema, err := a.find(ctx, in.Attributes)
-	return schema, in, err
+	if a.references == nil {
+		schema, err := a.find(ctx, in.Attributes)
+		return schema, in, err
+	}
+	id, prefix, err := a.reference(ctx, in)
+	if err != nil {
+		return nil, in, err
+	}
+	schema, err := a.Registry.Schema(ctx, id)
+	if err != nil {
+		return nil, in, err
+	}
+	return schema, behind(prefix, in), nil
 }
 
 // ExcerptWith returns what excerpt makes of the input that ForReading gave, behind the reference that in starts with.
-func (a *Access) ExcerptWith(_ context.Context, in record.Input, excerpt func(record.Input) ([]byte, error)) ([]byte, error) {
-	return excerpt(in)
+func (a *Access) ExcerptWith(ctx context.Context, in record.Input, excerpt func(record.Input) ([]byte, error)) ([]byte, error) {
+	if a.references == nil {
+		return excerpt(in)
+	}
+	_, prefix, err := a.reference(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	content, err := excerpt(behind(prefix, in))
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(prefix, content), nil
 }
 
-// find returns the schema for a FlowFile, or nil if the strategy takes it from the data.
-func (a *Access) find(ctx context.Context, attributes record.Attributes) (*record.Schema, error) {
-	switch a.strategy {
-	case byName:
-		id, err := a.id(attributes)
-		if err != nil {
-			return nil, err
-		}
-		return a.Registry.Schema(ctx, id)
-	case byText:
-		text, err := required(a.Text, "Schema Text", attributes)
-		if err != nil {
-			return nil, err
-		}
-		schema, err := a.texts.Get(text)
-		if err != nil {
-			return nil, fmt.Errorf("read the Schema Text: %w", err)
-		}
-		return schema.Record, nil
+// reference returns the schema that in refers to, and the bytes at its start that do so.
+func (a *Access) reference(ctx context.Context, in record.Input) (id record.SchemaID, prefix []byte, err error) {
+	first, err := head(in, record.MaxSchemaReference)
+	if err != nil {
+		return id, nil, err
 	}
-	return nil, nil
+	id, size, err := a.references.ReadSchemaReference(ctx, in.Attributes, first)
+	if err != nil {
+		return id, nil, err
+	}
+	if size < 0 || size > len(first) {
+		return id, nil, fmt.Errorf("the Schema Reference Reader took %d of the %d bytes that it was given", size, len(first))
+	}
+	return id, first[:size], nil
 }
 
-func (a *Access) id(attributes record.Attributes) (record.SchemaID, error) {
-	name, nameErr := required(a.Name, "Schema Name", attributes)
-	branch, branchErr := a.Branch.Eval(attributes)
-	version, err := a.Version.Eval(attributes)
-	id := record.SchemaID{Name: name, Branch: branch}
-	if version = strings.TrimSpace(version); version != "" {
-		if id.Version, err = strconv.Atoi(version); err != nil {
-			err = fmt.Errorf("the Schema Version %q is not a whole number", version)
-		}
+// KeepReference makes the content of each bad record start with the reference that whole starts with, so that a retry
+// can read it. reader reads rest, which is what ForReading gave for whole.
+func KeepReference(whole, rest record.Input, reader record.Reader) (record.Reader, error) {
+	if sizeOf(whole) == sizeOf(rest) {
+		return reader, nil
 	}
-	return id, errors.Join(nameErr, branchErr, err)
+	prefix, err := head(whole, sizeOf(whole)-sizeOf(rest))
+	if err != nil {
+		return nil, errors.Join(err, reader.Close())
+	}
+	return &referring{reader, prefix}, nil
 }
 
-func required(property sdk.Expr[string], name string, attributes record.Attributes) (string, error) {
-	text, err := property.Eval(attributes)
-	if err == nil && strings.TrimSpace(text) == "" {
-		err = fmt.Errorf("there is no schema, since the %s %s is empty for this FlowFile", name, property)
+type referring struct {
+	record.Reader
+	prefix []byte
+}
+
+func (r *referring) Next() (record.Record, error) {
+	next, err := r.Reader.Next()
+	if err == nil || err == io.EOF { //nolint:errorlint // only a quick way out, taken by every message
+		return next, err
 	}
-	return text, err
+	if bad, ok := errors.AsType[*record.BadError](err); ok {
+		err = &record.BadError{Content: slices.Concat(r.prefix, bad.Content), Err: bad.Err}
+	}
+	return next, err
+}
+
+func sizeOf(in record.Input) int64 {
+	if in.Large != nil {
+		return in.Large.Size()
+	}
+	return int64(len(in.Data))
+}
+
+// head returns up to n of the first bytes.
+func head(in record.Input, n int64) ([]byte, error) {
+	n = min(n, sizeOf(in))
+	if in.Large == nil {
+		return in.Data[:n:n], nil
+	}
+	first := make([]byte, n)
+	if _, err := io.ReadFull(in.Open(), first); err != nil {
+		return nil, fmt.Errorf("read the reference to the schema: %w", err)
+	}
+	return first, nil
+}
+
+func behind(prefix []byte, in record.Input) record.Input {
+	if n := int64(len(prefix)); in.Large != nil {
+		in.Large = io.NewSectionReader(in.Large, n, in.Large.Size()-n)
+	} else {
+		in.Data = in.Data[n:]
+	}
+	return in
 }

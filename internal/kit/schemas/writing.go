@@ -2,140 +2,111 @@ package schemas
 
 import (
 	"context"
-	"errors"
-	"strconv"
+	"slices"
 
-	"github.com/weirflow/weir/internal/formats/avro"
-	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
 
-// The values of Schema Write Strategy that set attributes.
+// The values of Schema Write Strategy that put the schema itself in attributes.
 const (
 	writeName = "schema-name"
 	writeText = "full-schema-attribute"
 )
 
-// Writing is how a writer finds its schema. Each writer declares Schema Write Strategy itself.
+// Writing is how a writer finds its schema, and passes it on. Each writer declares Schema Write Strategy itself.
 type Writing struct {
 	// Where the schema comes from: the records themselves, a registry, or Schema Text.
 	Source string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"inherit-record-schema" values:"inherit-record-schema|schema-name|schema-text-property"`
-	Access
-	// The cache that the schema is added to.
-	Cache sdk.Unsupported `prop:"Schema Cache" was:"schema-cache" why:"Weir has no schema cache service; its readers keep schemas by themselves"`
+	// The registry that holds the schema.
+	Registry record.SchemaRegistry `prop:"Schema Registry" was:"schema-registry" when:"Schema Access Strategy=schema-name"`
+	Lookup
+	// NiFi lists this for writers too, where no strategy uses it.
+	ReferenceReader sdk.Unsupported `prop:"Schema Reference Reader" was:"schema-reference-reader" why:"a writer reads no references; set it on the reader"`
+	// Keeps the schema of each output for the next reader, under the key in the attribute schema.cache.identifier.
+	Cache SchemaCache `prop:"Schema Cache,optional" was:"schema-cache"`
 	// The service that writes a reference to the schema.
-	ReferenceWriter sdk.Unsupported `prop:"Schema Reference Writer" why:"Weir writes no schema references yet; write the schema's name or text"`
-	// The version of Hortonworks' form of reference.
-	ProtocolVersion sdk.Unsupported `prop:"schema-protocol-version" was:"Schema Protocol Version" default:"1" why:"Weir writes no Hortonworks schema references yet"`
+	ReferenceWriter record.SchemaReferenceWriter `prop:"Schema Reference Writer" when:"Schema Write Strategy=schema-reference-writer"`
+	// The form of a Hortonworks reference: 1 is the schema's id and its version; 2 and 3 are the version's own id, in 8
+	// and 4 bytes.
+	ProtocolVersion sdk.Expr[int] `prop:"schema-protocol-version" was:"Schema Protocol Version" default:"1" min:"1" max:"3" when:"Schema Write Strategy=hwx-content-encoded-schema|hwx-schema-ref-attributes"`
 
 	writeStrategy string
 }
 
+// opener starts a format's writer. The schema is nil if it is inherited.
+type opener = func(record.Output, *record.Schema) (record.Writer, error)
+
 // PrepareWriting checks the settings for a Schema Write Strategy.
 func (w *Writing) PrepareWriting(strategy string, cacheSize int) error {
 	w.writeStrategy = strategy
-	if isReference(strategy) {
-		return sdk.Invalid("Schema Write Strategy", "cannot be %s, as Weir writes no schema references yet; use %s or %s", strategy, writeName, writeText)
+	switch references := w.references(nameAndVersion); {
+	case references != nil && w.Source == byText:
+		return sdk.Invalid("Schema Write Strategy", "cannot be %s for a schema that is given as text, which has no id; "+
+			"set the Schema Access Strategy to %s", strategy, byName)
+	case lacksNumbers(w.Registry, references):
+		return sdk.Invalid("Schema Registry", "has no ids for its schemas, which the Schema Write Strategy needs; %s", useNumbering)
 	}
-	return w.Prepare(w.Source, cacheSize)
+	return w.prepare(w.Source, w.Registry, cacheSize)
+}
+
+// WritesPrefix tells, after PrepareWriting, whether a reference may come before what the format's writer writes.
+func (w *Writing) WritesPrefix() bool {
+	return w.references(nameAndVersion) != nil && w.writeStrategy != hortonworksAttributes
+}
+
+// references returns nil if the strategy writes none. Only Hortonworks' have a protocol version.
+func (w *Writing) references(protocol int) record.SchemaReferenceWriter {
+	switch w.writeStrategy {
+	case writeByService:
+		return w.ReferenceWriter
+	case confluentContent:
+		return ConfluentWriter{}
+	case hortonworksContent:
+		return hortonworksPrefix{protocol: protocol}
+	case hortonworksAttributes:
+		return hortonworksLabels{protocol: protocol}
+	}
+	return nil
 }
 
 // StartWriter finds the schema, which is nil if it is inherited, and opens a format's writer with it. It adds what the
-// Schema Write Strategy asks for. A writer that has a Schema method is asked for the schema of its output.
-func (w *Writing) StartWriter(ctx context.Context, out record.Output,
-	open func(record.Output, *record.Schema) (record.Writer, error),
-) (record.Writer, error) {
+// Schema Write Strategy and the Schema Cache ask for. A writer that has a Schema method is asked for the schema of its
+// output. Where a reference is written, open is called only at the first record, with that record's schema.
+func (w *Writing) StartWriter(ctx context.Context, out record.Output, open opener) (record.Writer, error) {
 	schema, err := w.find(ctx, out.Attributes)
 	if err != nil {
 		return nil, err
 	}
-	writer, err := open(out, schema)
-	if err != nil || !setsAttributes(w.writeStrategy) {
-		return writer, err
-	}
-	knowing, ok := writer.(schemaWriter)
-	if !ok {
-		knowing = &observing{Writer: writer, explicit: schema, fallback: out.Schema}
-	}
-	return announcing{knowing, w.writeStrategy}, nil
-}
-
-// schemaWriter is a writer that can tell, once it is closed, which schema its output has.
-type schemaWriter interface {
-	record.Writer
-	Schema() (*record.Schema, error)
-}
-
-func setsAttributes(strategy string) bool { return strategy == writeName || strategy == writeText }
-
-// announcing adds the attributes of a Schema Write Strategy to a writer's own.
-type announcing struct {
-	schemaWriter
-	strategy string
-}
-
-func (w announcing) Close() ([]record.Attribute, error) {
-	attributes, err := w.schemaWriter.Close()
+	protocol, err := w.ProtocolVersion.Eval(out.Attributes)
 	if err != nil {
 		return nil, err
 	}
-	schema, err := w.Schema()
-	switch {
-	case err != nil:
+	var writer record.Writer
+	if references := w.references(protocol); references != nil {
+		writer = &referencing{ctx: ctx, references: references, out: out, open: open, schema: schema, inherited: schema == nil}
+	} else if writer, err = open(out, schema); err != nil {
 		return nil, err
-	case w.strategy == writeText:
-		return append(attributes, record.Attribute{Name: "avro.schema", Value: avro.Text(schema)}), nil
-	case schema.ID.Name == "" && len(schema.Fields) == 0: // no records, as when there are only tombstones
-		return attributes, nil
-	case schema.ID.Name == "":
-		return nil, errors.New("the Schema Write Strategy is schema-name, but the schema of these records has no name; " +
-			"use full-schema-attribute, or give the writer a schema")
 	}
-	attributes = append(attributes, record.Attribute{Name: "schema.name", Value: schema.ID.Name})
-	if schema.ID.Version != 0 {
-		attributes = append(attributes, record.Attribute{Name: "schema.version", Value: strconv.Itoa(schema.ID.Version)})
+
+	announced := w.writeStrategy == writeName || w.writeStrategy == writeText
+	if announced || w.Cache != nil {
+		knowing, ok := writer.(schemaWriter)
+		if !ok {
+			knowing = &observing{Writer: writer, explicit: schema, fallback: out.Schema, oneSchema: announced}
+		}
+		writer = announcing{knowing, w}
 	}
-	if schema.ID.Branch != "" {
-		attributes = append(attributes, record.Attribute{Name: "schema.branch", Value: schema.ID.Branch})
+	if w.Cache == nil && attribute(out.Attributes, attrCacheKey) != "" {
+		writer = uncaching{writer}
 	}
-	return attributes, nil
+	return writer, nil
 }
 
-// observing learns the schema of a writer that needs none from the records that pass.
-type observing struct {
-	record.Writer
-	explicit *record.Schema
-	fallback func() (*record.Schema, error) // for an output without records
-	first    *record.Schema
-	merger   convert.Merger
-}
+// uncaching clears the key of the content that it replaces. With that schema, a reader would leave out new fields.
+type uncaching struct{ record.Writer }
 
-func (w *observing) Write(r record.Record) error {
-	if w.explicit != nil {
-		return w.Writer.Write(r)
-	}
-	if w.first != nil && r.Schema.Avro != w.first.Avro {
-		return record.ErrSchemaChanged // one name or text cannot stand for both
-	}
-	if err := w.Writer.Write(r); err != nil {
-		return err
-	}
-	if w.first == nil {
-		w.first = r.Schema
-	}
-	w.merger.Add(r)
-	return nil
-}
-
-func (w *observing) Schema() (*record.Schema, error) {
-	switch {
-	case w.explicit != nil:
-		return w.explicit, nil
-	case w.first == nil && w.fallback != nil:
-		return w.fallback()
-	case w.first != nil && w.first.Avro != "":
-		return w.first, nil
-	}
-	return w.merger.Schema(), nil
+func (w uncaching) Close() ([]record.Attribute, error) {
+	attributes, err := w.Writer.Close()
+	return append(slices.Clip(attributes), record.Attribute{Name: attrCacheKey}), err
 }

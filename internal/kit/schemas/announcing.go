@@ -1,0 +1,106 @@
+package schemas
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/weirflow/weir/internal/formats/avro"
+	"github.com/weirflow/weir/internal/formats/convert"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// schemaWriter is a writer that can tell, once it is closed, which schema its output has.
+type schemaWriter interface {
+	record.Writer
+	Schema() (*record.Schema, error)
+}
+
+// announcing adds the attributes of a Schema Write Strategy and a Schema Cache to a writer's own.
+type announcing struct {
+	schemaWriter
+	settings *Writing
+}
+
+func (w announcing) Close() ([]record.Attribute, error) {
+	attributes, err := w.schemaWriter.Close()
+	if err != nil {
+		return nil, err
+	}
+	schema, err := w.Schema()
+	if err != nil {
+		return nil, err
+	}
+	attributes = slices.Clip(attributes) // a writer may give every output the same list
+	if cache := w.settings.Cache; cache != nil {
+		attributes = append(attributes, record.Attribute{Name: attrCacheKey, Value: cache.CacheSchema(schema)})
+	}
+	switch w.settings.writeStrategy {
+	case writeText:
+		return append(attributes, record.Attribute{Name: "avro.schema", Value: avro.Text(schema)}), nil
+	case writeName:
+		return appendName(attributes, schema)
+	}
+	return attributes, nil
+}
+
+func appendName(attributes []record.Attribute, schema *record.Schema) ([]record.Attribute, error) {
+	switch {
+	case schema.ID.Name == "" && len(schema.Fields) == 0: // no records, as when there are only tombstones
+		return attributes, nil
+	case schema.ID.Name == "":
+		return nil, errors.New("the Schema Write Strategy is schema-name, but the schema of these records has no name; " +
+			"use full-schema-attribute, or give the writer a schema")
+	}
+	attributes = append(attributes, record.Attribute{Name: "schema.name", Value: schema.ID.Name})
+	if schema.ID.Version != 0 {
+		attributes = append(attributes, numberAttribute(attrVersion, int64(schema.ID.Version)))
+	}
+	if schema.ID.Branch != "" {
+		attributes = append(attributes, record.Attribute{Name: attrBranch, Value: schema.ID.Branch})
+	}
+	return attributes, nil
+}
+
+// observing learns the schema of a writer that needs none from the records that pass.
+type observing struct {
+	record.Writer
+	explicit *record.Schema
+	fallback func() (*record.Schema, error) // for an output without records
+	// oneSchema refuses a record of another declared schema, since one name or text cannot stand for both.
+	oneSchema bool
+
+	first  *record.Schema
+	mixed  bool
+	merger convert.Merger
+}
+
+func (w *observing) Write(r record.Record) error {
+	if w.explicit != nil {
+		return w.Writer.Write(r)
+	}
+	other := w.first != nil && r.Schema.Avro != w.first.Avro
+	if other && w.oneSchema {
+		return record.ErrSchemaChanged
+	}
+	if err := w.Writer.Write(r); err != nil {
+		return err
+	}
+	if w.first == nil {
+		w.first = r.Schema
+	}
+	w.mixed = w.mixed || other
+	w.merger.Add(r)
+	return nil
+}
+
+func (w *observing) Schema() (*record.Schema, error) {
+	switch {
+	case w.explicit != nil:
+		return w.explicit, nil
+	case w.first == nil && w.fallback != nil:
+		return w.fallback()
+	case w.first != nil && w.first.Avro != "" && !w.mixed:
+		return w.first, nil
+	}
+	return w.merger.Schema(), nil
+}
