@@ -9,6 +9,8 @@ import (
 	"github.com/weirflow/weir/internal/components/file"
 	"github.com/weirflow/weir/internal/components/json"
 	"github.com/weirflow/weir/internal/components/kafka"
+	"github.com/weirflow/weir/internal/components/lookup"
+	"github.com/weirflow/weir/internal/components/merge"
 	"github.com/weirflow/weir/internal/components/records"
 	"github.com/weirflow/weir/internal/components/sql"
 	"github.com/weirflow/weir/internal/components/text"
@@ -24,6 +26,8 @@ func Components() []sdk.Component {
 		file.Components(),
 		json.Components(),
 		kafka.Components(),
+		lookup.Components(),
+		merge.Components(),
 		records.Components(),
 		sql.Components(),
 		text.Components(),
