@@ -60,8 +60,13 @@ func (f *Finder) Value(wanted *record.Field, values []record.Value) record.Value
 	if i := f.Match(wanted); i >= 0 && !values[i].Missing() {
 		return values[i]
 	}
-	if wanted.Default.Kind() != record.KindNull {
-		return wanted.Default
+	return Absent(wanted)
+}
+
+// Absent returns the value of a field that the data lacks.
+func Absent(field *record.Field) record.Value {
+	if field.Default.Kind() != record.KindNull {
+		return field.Default
 	}
 	return record.Missing()
 }

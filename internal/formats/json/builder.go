@@ -1,6 +1,7 @@
 package json
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/weirflow/weir/internal/formats"
@@ -14,10 +15,14 @@ type builder struct {
 	options    *ReadOptions
 	shapes     *shape.Cache
 	inferTimes bool
+	declared   *record.Schema // nil to infer one
+	vocabulary vocabulary
 
 	// built is the last record, and err is why there is none.
 	built record.Record
 	err   error
+	// misfit is why a record that is valid JSON does not fit the declared schema.
+	misfit error
 
 	text     []byte
 	pos      int
@@ -37,10 +42,9 @@ type builder struct {
 
 // build reads the object that text starts with, and returns its length, or 0 if it could not.
 func (b *builder) build(text []byte) int {
-	b.text, b.pos, b.count, b.objects, b.verbatim = text[:min(len(text), b.options.MaxRecordBytes)], 0, 0, 0, true
-	b.names, b.pending, b.built = b.names[:0], b.pending[:0], record.Record{}
-	if text[0] == '{' {
-		b.built.Schema, b.built.Values, b.err = b.object(1)
+	b.text = text[:min(len(text), b.options.MaxRecordBytes)]
+	if b.rewind(); text[0] == '{' {
+		b.err = b.record()
 	} else if v, err := b.value(0); err != nil {
 		b.err = err
 	} else {
@@ -53,6 +57,29 @@ func (b *builder) build(text []byte) int {
 		b.built.JSON = text[:b.pos:b.pos]
 	}
 	return b.pos
+}
+
+func (b *builder) rewind() {
+	b.pos, b.count, b.objects, b.verbatim, b.misfit = 0, 0, 0, true, nil
+	b.names, b.pending, b.built = b.names[:0], b.pending[:0], record.Record{}
+}
+
+func (b *builder) record() error {
+	err := b.members()
+	switch {
+	case err == nil && b.declared == nil:
+		b.infer()
+	case err == nil:
+		b.misfit = b.conform(b.declared)
+	case errors.Is(err, errVocabularyFull):
+		b.vocabulary = vocabulary{}
+		b.rewind()
+		if b.built.Schema, b.built.Values, err = b.object(1); err == nil && b.declared != nil {
+			b.built, b.misfit = b.options.Formats.Conform(b.built, b.declared, make([]record.Value, len(b.declared.Fields)))
+			b.verbatim = false
+		}
+	}
+	return err
 }
 
 // buildWhole is build for a text that is known to be one JSON value.
@@ -108,7 +135,12 @@ func (b *builder) object(depth int) (*record.Schema, []record.Value, error) {
 	}
 	names, values := b.names[firstName:], b.pending[firstValue:]
 	b.names, b.pending = b.names[:firstName], b.pending[:firstValue]
+	schema, values := b.describe(names, values)
+	return schema, values, nil
+}
 
+// describe returns the schema of an object's members, and a copy of their values that may be kept.
+func (b *builder) describe(names []string, values []record.Value) (*record.Schema, []record.Value) {
 	schema := &b.recent[b.objects%len(b.recent)]
 	b.objects++
 	if !shape.Matches(*schema, names, values) {
@@ -117,7 +149,7 @@ func (b *builder) object(depth int) (*record.Schema, []record.Value, error) {
 			*schema, b.verbatim = b.shapes.Schema(names, values), false
 		}
 	}
-	return *schema, b.arena.Values.Copy(values), nil
+	return *schema, b.arena.Values.Copy(values)
 }
 
 // keepLast gives a name that occurs twice its first place and its last value, as NiFi does.

@@ -4,6 +4,7 @@
 package json
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -58,6 +59,7 @@ func (rs *Readers) Open(in record.Input, schema *record.Schema) record.Reader {
 		s = &scanner{field: rs.options.StartingField, builder: builder{options: &rs.options, shapes: rs.shapes}}
 	}
 	s.reset(rs.window(in))
+	s.builder.declared = schema
 	s.builder.inferTimes = schema == nil && rs.options.Formats != convert.Formats{EpochMillis: rs.options.Formats.EpochMillis}
 	return &reader{owner: rs, scanner: s, data: in.Data, large: in.Large, declared: schema}
 }
@@ -106,26 +108,11 @@ func (r *reader) Next() (record.Record, error) {
 	if err != nil {
 		return record.Record{}, err
 	}
-	next, err := r.conformed()
-	if err != nil {
+	if err := cmp.Or(scanner.builder.err, scanner.builder.misfit); err != nil {
 		err = fmt.Errorf("%v: %w", scanner.place(scanner.pos-len(text)), err)
 		return record.Record{}, &record.BadError{Content: enclose(scanner.field, text), Err: err}
 	}
-	return next, nil
-}
-
-// conformed returns what the builder made, in the declared schema if there is one.
-func (r *reader) conformed() (record.Record, error) {
-	builder := &r.scanner.builder
-	read, err := builder.built, builder.err
-	if err != nil || r.declared == nil {
-		return read, err
-	}
-	conformed, err := r.owner.options.Formats.Conform(read, r.declared, builder.arena.Values.Take(len(r.declared.Fields)))
-	if err == nil && convert.EqualRecords(&read, &conformed) {
-		conformed.JSON = read.JSON
-	}
-	return conformed, err
+	return scanner.builder.built, nil
 }
 
 // Schema merges the records of the whole content, in a pass of its own, unless a schema was given.

@@ -52,40 +52,38 @@ func (b *builder) string() (string, bool) {
 	return b.arena.Text(text), true
 }
 
-// digits moves past a run of digits, and returns its length and, if that is at most 19, its value.
-func (b *builder) digits() (count int, value uint64) {
-	text := b.text[b.pos:]
-	for ; count < len(text) && text[count]-'0' <= 9; count++ {
-		value = value*10 + uint64(text[count]-'0')
+// digits returns where the run of digits at pos ends and, if it has at most 19, its value.
+func digits(text []byte, pos int) (end int, value uint64) {
+	for ; pos < len(text) && text[pos]-'0' <= 9; pos++ {
+		value = value*10 + uint64(text[pos]-'0')
 	}
-	b.pos += count
-	return count, value
-}
-
-func (b *builder) at(c byte) bool {
-	if b.pos == len(b.text) || b.text[b.pos] != c {
-		return false
-	}
-	b.pos++
-	return true
+	return pos, value
 }
 
 // number gives an integer if 64 bits hold it, and otherwise keeps the digits as they are.
 func (b *builder) number() (record.Value, error) {
-	start := b.pos
-	negative := b.at('-')
-	count, value := b.digits()
-	valid, whole := count == 1 || count > 1 && b.text[b.pos-count] != '0', true
-	if b.at('.') {
-		fraction, _ := b.digits()
-		valid, whole = valid && fraction > 0, false
+	source, first := b.text, b.pos
+	negative := first < len(source) && source[first] == '-'
+	if negative {
+		first++
 	}
-	if b.at('e') || b.at('E') {
-		_ = b.at('+') || b.at('-')
-		exponent, _ := b.digits()
-		valid, whole = valid && exponent > 0, false
+	end, value := digits(source, first)
+	count := end - first
+	valid, whole := count == 1 || count > 1 && source[first] != '0', true
+	if end < len(source) && source[end] == '.' {
+		first = end + 1
+		end, _ = digits(source, first)
+		valid, whole = valid && end > first, false
 	}
-	text := formats.Share(b.text[start:b.pos])
+	if end < len(source) && source[end]|0x20 == 'e' {
+		if first = end + 1; first < len(source) && (source[first] == '+' || source[first] == '-') {
+			first++
+		}
+		end, _ = digits(source, first)
+		valid, whole = valid && end > first, false
+	}
+	text := formats.Share(source[b.pos:end])
+	b.pos = end
 	const alwaysFit = 18
 	switch {
 	case !valid:

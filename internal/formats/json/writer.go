@@ -31,7 +31,7 @@ type WriteOptions struct {
 type Writers struct {
 	options    WriteOptions
 	attributes []record.Attribute
-	buffers    sync.Pool // of *[]byte
+	buffers    sync.Pool // of *workspace
 }
 
 // NewWriters returns Writers with the given options.
@@ -43,6 +43,12 @@ func NewWriters(options WriteOptions) *Writers {
 	return &Writers{options: options, attributes: []record.Attribute{{Name: "mime.type", Value: mimeType}}}
 }
 
+// workspace is what one writer leaves to the next.
+type workspace struct {
+	buffer  []byte
+	layouts layouts
+}
+
 type writer struct {
 	owner      *Writers
 	to         io.Writer
@@ -51,8 +57,8 @@ type writer struct {
 	values     []record.Value // of a record that was brought into the schema
 	array      bool
 	count      int
-	buffer     *[]byte
-	err        error
+	*workspace
+	err error
 }
 
 // Open starts to write. Without a schema, each record is written with the fields that it has.
@@ -68,11 +74,11 @@ func (ws *Writers) Open(out record.Output, schema *record.Schema) (record.Writer
 	if schema != nil {
 		w.values = make([]record.Value, len(schema.Fields))
 	}
-	if w.buffer, _ = ws.buffers.Get().(*[]byte); w.buffer == nil {
-		w.buffer = new([]byte)
+	if w.workspace, _ = ws.buffers.Get().(*workspace); w.workspace == nil {
+		w.workspace = &workspace{layouts: layouts{}}
 	}
 	if w.array {
-		*w.buffer = append(*w.buffer, '[')
+		w.buffer = append(w.buffer, '[')
 	}
 	return w, nil
 }
@@ -87,13 +93,13 @@ func (w *writer) Write(r record.Record) (err error) {
 			return &record.BadError{Err: err}
 		}
 	}
-	text := w.separate(*w.buffer)
+	text := w.separate(w.buffer)
 	if options.reuses(&r) {
 		text = append(text, r.JSON...)
-	} else if text, err = options.Style.AppendRecord(text, &r); err != nil {
+	} else if text, err = w.layouts.appendRecord(text, &options.Style, &r); err != nil {
 		return &record.BadError{Err: err}
 	}
-	*w.buffer = text
+	w.buffer = text
 	if w.count++; len(text) >= flushBytes {
 		w.flush()
 	}
@@ -137,25 +143,25 @@ func (o *WriteOptions) rewrites(values []record.Value) bool {
 }
 
 func (w *writer) flush() {
-	if w.err == nil && len(*w.buffer) > 0 {
-		_, w.err = w.to.Write(*w.buffer)
+	if w.err == nil && len(w.buffer) > 0 {
+		_, w.err = w.to.Write(w.buffer)
 	}
-	*w.buffer = (*w.buffer)[:0]
+	w.buffer = w.buffer[:0]
 }
 
 func (w *writer) Close() ([]record.Attribute, error) {
-	if w.buffer == nil {
+	if w.workspace == nil {
 		return nil, fs.ErrClosed
 	}
 	if w.array {
-		*w.buffer = append(w.pad(*w.buffer), ']')
+		w.buffer = append(w.pad(w.buffer), ']')
 	}
 	w.flush()
-	if cap(*w.buffer) <= 4*flushBytes {
-		w.owner.buffers.Put(w.buffer)
+	if cap(w.buffer) <= 4*flushBytes {
+		w.owner.buffers.Put(w.workspace)
 	}
 	err := w.err
-	if w.buffer, w.err = nil, fs.ErrClosed; w.compressor != nil {
+	if w.workspace, w.err = nil, fs.ErrClosed; w.compressor != nil {
 		err = errors.Join(err, w.compressor.Close())
 	}
 	return slices.Clip(w.owner.attributes), err

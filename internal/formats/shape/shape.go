@@ -39,17 +39,26 @@ func Matches(schema *record.Schema, names []string, values []record.Value) bool 
 		return false
 	}
 	for i, v := range values {
-		field := &schema.Fields[i]
-		switch kind := v.Kind(); {
-		case field.Name != names[i], kind != field.Type.Kind && kind != record.KindNull:
-			return false
-		case kind == record.KindRecord && field.Type.Schema != v.Record().Schema:
-			return false
-		case (kind == record.KindArray || kind == record.KindMap) && !convert.Fits(v, &field.Type):
+		if field := &schema.Fields[i]; field.Name != names[i] || !Describes(&field.Type, v) {
 			return false
 		}
 	}
 	return true
+}
+
+// Describes tells whether t is right for a field that holds v.
+func Describes(t *record.Type, v record.Value) bool {
+	if kind := v.Kind(); kind < record.KindArray || kind != t.Kind {
+		return kind == t.Kind || kind == record.KindNull
+	}
+	return describesInside(t, v)
+}
+
+func describesInside(t *record.Type, v record.Value) bool {
+	if t.Kind == record.KindRecord {
+		return t.Schema == v.Record().Schema
+	}
+	return convert.Fits(v, t)
 }
 
 // Schema returns the schema for a record of these names and values, or nil if a name occurs twice. It keeps neither
@@ -67,7 +76,7 @@ func (c *Cache) Schema(names []string, values []record.Value) *record.Schema {
 			return schema
 		}
 	}
-	if repeats(names) {
+	if c.repeats(names) {
 		return nil
 	}
 
@@ -93,16 +102,20 @@ func (c *Cache) Schema(names []string, values []record.Value) *record.Schema {
 	return schema
 }
 
-func repeats(names []string) bool {
-	if len(names) <= 32 {
-		for i, name := range names {
-			if slices.Contains(names[:i], name) {
-				return true
-			}
-		}
-		return false
+func (c *Cache) repeats(names []string) bool {
+	var seen [64]uint64 // a filter, so that few names need a search
+	if len(names) > 256 {
+		return len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names)
 	}
-	return len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names)
+	for i, name := range names {
+		hash := maphash.String(c.seed, name)
+		word, bit := &seen[hash/64%64], uint64(1)<<(hash%64)
+		if *word&bit != 0 && slices.Contains(names[:i], name) {
+			return true
+		}
+		*word |= bit
+	}
+	return false
 }
 
 func build(names []string, values []record.Value, earlier *record.Schema) *record.Schema {
