@@ -1,0 +1,120 @@
+// Package csvformat holds the properties that say how CSV is laid out, for the components that read or write it.
+package csvformat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/weirflow/weir/internal/formats/charset"
+	"github.com/weirflow/weir/internal/formats/csv"
+	"github.com/weirflow/weir/internal/formats/table"
+	"github.com/weirflow/weir/sdk"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// Marks is embedded by a component that has the property CSV Format. The component declares that one itself, and
+// Character Set too, since their defaults and older names differ. CSV Format may be custom, rfc-4180, excel, tdf,
+// mysql, informix-unload, informix-unload-csv, default or RFC4180.
+type Marks struct {
+	// What stands between values: one character or several, with \t for a tab. Without it, a reader works out whether
+	// that is a comma, semicolon, tab or bar, and a writer takes a comma.
+	Separator sdk.Expr[string] `prop:"Value Separator,optional" when:"CSV Format=custom"`
+	// The character around a value that holds a separator or a line break. Within the value, it is doubled.
+	Quote sdk.Expr[string] `prop:"Quote Character" default:"\"" when:"CSV Format=custom"`
+	// The character that takes the meaning from the next one. NiFi's default is a backslash. Without it there is none,
+	// so that C:\temp stays as it is.
+	Escape sdk.Expr[string] `prop:"Escape Character,optional" when:"CSV Format=custom"`
+	// The character that starts a line to be skipped.
+	Comment sdk.Expr[string] `prop:"Comment Marker,optional" when:"CSV Format=custom"`
+	// Drop the white space around each value.
+	Trim bool `prop:"Trim Fields" default:"true" when:"CSV Format=custom"`
+}
+
+// Check is for the component's Validate method. format is its CSV Format.
+func (m *Marks) Check(format string) error {
+	if _, named := csv.Named(format); named {
+		return nil
+	}
+	d := csv.Dialect{}
+	for _, mark := range m.marks(&d) {
+		if text, constant := mark.property.Constant(); constant {
+			if err := mark.set(text); err != nil {
+				return sdk.Invalid(mark.name, "%v", err)
+			}
+		}
+	}
+	return check(&d)
+}
+
+// Dialect returns the layout of one FlowFile. attributes may be nil.
+func (m *Marks) Dialect(format string, attributes record.Attributes) (csv.Dialect, error) {
+	if d, named := csv.Named(format); named {
+		return d, nil
+	}
+	d := csv.Dialect{Trim: m.Trim}
+	for _, mark := range m.marks(&d) {
+		text, err := mark.property.Eval(attributes)
+		if err != nil {
+			return d, fmt.Errorf("evaluate the %s: %w", mark.name, err)
+		}
+		if err := mark.set(text); err != nil {
+			return d, fmt.Errorf("the %s %w", mark.name, err)
+		}
+	}
+	return d, check(&d)
+}
+
+func check(d *csv.Dialect) error {
+	if d.Escape == d.Quote {
+		d.Escape = "" // a quote escapes itself in any case
+	}
+	return d.Check()
+}
+
+// Types says what Open makes of the columns.
+type Types bool
+
+// The values of Types.
+const (
+	AllText  Types = false
+	Inferred Types = true
+)
+
+// Open reads content that has a header. An empty value is null. After a *record.BadError, reading may go on.
+func (m *Marks) Open(ctx context.Context, in record.Input, format string, set charset.Charset, types Types) (record.Reader, error) {
+	d, err := m.Dialect(format, in.Attributes)
+	if err != nil {
+		return nil, err
+	}
+	options := &table.Options{Header: table.HeaderPresent, AllText: types == AllText}
+	return csv.Reading{Dialect: d, Charset: set, Table: options}.Open(ctx, in)
+}
+
+type mark struct {
+	name     string
+	property *sdk.Expr[string]
+	into     *string
+	several  bool
+}
+
+func (m *Marks) marks(d *csv.Dialect) [4]mark {
+	return [...]mark{
+		{"Value Separator", &m.Separator, &d.Separator, true},
+		{"Quote Character", &m.Quote, &d.Quote, false},
+		{"Escape Character", &m.Escape, &d.Escape, false},
+		{"Comment Marker", &m.Comment, &d.Comment, false},
+	}
+}
+
+func (m mark) set(text string) error {
+	*m.into = Unescape(text)
+	switch {
+	case !m.several && len([]rune(*m.into)) > 1:
+		return fmt.Errorf("must be one character, and not %q", text)
+	case m.several && strings.EqualFold(text, "tab"):
+		return errors.New(`must be \t for a tab`)
+	}
+	return nil
+}
