@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command bench measures Weir beside a hand-written loader, and checks its targets for disk and memory.
+// Command bench measures Weir beside hand-written programs, and checks its targets for disk and memory.
 // docs/performance.md has the method. Start it with bench/run.
 package main
 
@@ -25,6 +25,9 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"two-steps", twoSteps},
 	{"nine-steps", nineSteps},
+	{"telemetry", telemetry},
+	{"six-steps", sixSteps},
+	{"large-csv", largeCSV},
 	{"fast-sink", fastSink},
 	{"slow-sink", slowSink},
 	{"backlog", backlog},
@@ -70,7 +73,7 @@ func run(ctx context.Context, runs int, names []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 
-	build := exec.CommandContext(ctx, "go", "build", "-o", scratch, "./cmd/weir", "./bench/loader", "./bench/rig")
+	build := exec.CommandContext(ctx, "go", "build", "-o", scratch, "./cmd/weir", "./bench/loader", "./bench/copier", "./bench/sixsteps", "./bench/rig")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("build the programs: %w", err)

@@ -34,49 +34,61 @@ func nineSteps(ctx context.Context, b *bench) error {
 	return b.race(ctx, job{tidy: true}, &runner{name: "Weir", flow: "nine-steps", cpuTarget: 5})
 }
 
-// race lets the loader and the flows take turns at the same topic, so that a busy moment hits them alike.
+// race lets the loader and the flows take turns at the same topic.
 func (b *bench) race(ctx context.Context, j job, flows ...*runner) error {
 	loader, sent := &runner{name: "hand-written loader"}, makeOrders(messages, keys)
-	all := append([]*runner{loader}, flows...)
 	err := withServers(ctx, func(s *servers) error {
 		if err := s.publish(ctx, sent); err != nil {
 			return err
 		}
-		for round := range b.runs {
-			for _, r := range all {
-				if err := b.lap(ctx, s, j, r, sent); err != nil {
-					return fmt.Errorf("%s: %w", r.name, err)
-				}
-				r.rateRatio = append(r.rateRatio, r.rate[round]/loader.rate[round])
-				r.cpuRatio = append(r.cpuRatio, r.cpu[round]/loader.cpu[round])
-			}
-		}
-		return nil
+		return b.takeTurns(len(sent), append([]*runner{loader}, flows...), func(r *runner, data string) (usage, error) {
+			return b.lap(ctx, s, j, r, data, sent)
+		})
 	})
-	if err != nil {
-		return err
+	for _, r := range flows {
+		if err == nil && r.cpuTarget > 0 {
+			b.atMost("CPU per record over the loader's", "%.2f", r.cpuRatio.median(), r.cpuTarget)
+		}
+	}
+	return err
+}
+
+// takeTurns runs each runner in turn, with a new data folder, so that a busy moment hits them alike. It then prints
+// their figures, and their ratios to the first.
+func (b *bench) takeTurns(records int, all []*runner, lap func(r *runner, data string) (usage, error)) error {
+	count, first := float64(records), all[0]
+	for round := range b.runs {
+		for _, r := range all {
+			data, err := b.freshData()
+			if err != nil {
+				return err
+			}
+			used, err := lap(r, data)
+			if err != nil {
+				return fmt.Errorf("%s: %w", r.name, err)
+			}
+			r.rate = append(r.rate, count/used.wall.Seconds())
+			r.cpu = append(r.cpu, float64(used.cpu.Microseconds())/count)
+			r.peak = append(r.peak, float64(used.peakRSS)/megabyte)
+			r.written = append(r.written, float64(used.written)/count)
+			r.rateRatio = append(r.rateRatio, r.rate[round]/first.rate[round])
+			r.cpuRatio = append(r.cpuRatio, r.cpu[round]/first.cpu[round])
+		}
 	}
 	for _, r := range all {
 		b.figure(r.name, "%s records/s, %s µs CPU each, peak %.0f MB, %.0f B to disk each",
 			r.rate.format("%.0f"), r.cpu.format("%.1f"), r.peak.median(), r.written.median())
 	}
-	for _, r := range flows {
-		b.figure(r.name+" over the loader", "rate %s, CPU %s", r.rateRatio.format("%.2f"), r.cpuRatio.format("%.2f"))
-		if r.cpuTarget > 0 {
-			b.atMost("CPU per record over the loader's", "%.2f", r.cpuRatio.median(), r.cpuTarget)
-		}
+	for _, r := range all[1:] {
+		b.figure(r.name+" over that by hand", "rate %s, CPU %s", r.rateRatio.format("%.2f"), r.cpuRatio.format("%.2f"))
 	}
 	return nil
 }
 
-// lap does the job once, from an empty table, a new group and a new data folder, and checks every row.
-func (b *bench) lap(ctx context.Context, s *servers, j job, r *runner, sent []order) error {
-	data, err := b.freshData()
-	if err != nil {
-		return err
-	}
+// lap does the job once, from an empty table and a new group, and checks every row.
+func (b *bench) lap(ctx context.Context, s *servers, j job, r *runner, data string, sent []order) (usage, error) {
 	if err := s.emptyTable(ctx, j); err != nil {
-		return err
+		return usage{}, err
 	}
 	command := []string{
 		b.program("loader"), "-brokers", s.brokers, "-topic", s.name, "-group", s.newGroup(), "-dsn", s.dsn,
@@ -87,12 +99,7 @@ func (b *bench) lap(ctx context.Context, s *servers, j job, r *runner, sent []or
 	}
 	used, err := measure(ctx, command...)
 	if err != nil {
-		return err
+		return used, err
 	}
-	count := float64(len(sent))
-	r.rate = append(r.rate, count/used.wall.Seconds())
-	r.cpu = append(r.cpu, float64(used.cpu.Microseconds())/count)
-	r.peak = append(r.peak, float64(used.peakRSS)/megabyte)
-	r.written = append(r.written, float64(used.written)/count)
-	return j.verify(ctx, s.db, sent)
+	return used, j.verify(ctx, s.db, sent)
 }

@@ -17,8 +17,16 @@ func (r *report) figure(what, format string, values ...any) {
 }
 
 func (r *report) atMost(what, format string, value, limit float64) {
+	r.judge(what, format, value, limit, value <= limit)
+}
+
+func (r *report) atLeast(what, format string, value, limit float64) {
+	r.judge(what, format, value, limit, value >= limit)
+}
+
+func (r *report) judge(what, format string, value, limit float64, met bool) {
 	verdict := "ok"
-	if value > limit {
+	if !met {
 		verdict = "MISSED"
 		r.missed++
 	}
@@ -32,6 +40,8 @@ func (s sample) median() float64 {
 	sorted := slices.Sorted(slices.Values(s))
 	return (sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2
 }
+
+func (s sample) most() float64 { return slices.Max(s) }
 
 func (s sample) format(number string) string {
 	return fmt.Sprintf(number+" ("+number+"-"+number+")", s.median(), slices.Min(s), slices.Max(s))

@@ -1,0 +1,54 @@
+# A file of JSON lines, cut into parts, through six record steps, and joined again.
+weir: 1
+name: six-steps
+parameters: {from: "", to: "", lines: 500}
+services:
+  json: {type: JsonTreeReader}
+  lines:
+    type: JsonRecordSetWriter
+    properties: {Output Grouping: output-oneline}
+  protocols:
+    type: SimpleKeyValueLookupService
+    properties: {m1: old, m2: new}
+processors:
+  read:
+    type: GetFile
+    properties: {Input Directory: "#{from}", Keep Source File: true, Quiet Time: 0 sec}
+    routes: {success: split}
+  split:
+    type: SplitText
+    properties: {Line Split Count: "#{lines}"}
+    routes: {splits: filter}
+
+  filter:
+    type: QueryRecord
+    properties: {Record Reader: json, Record Writer: lines, running: "SELECT * FROM FLOWFILE WHERE status <> 'off'"}
+    routes: {running: label}
+  label:
+    type: UpdateRecord
+    properties: {Record Reader: json, Record Writer: lines, /site: plant-7}
+    routes: {success: copy}
+  copy:
+    type: UpdateRecord
+    properties: {Record Reader: json, Record Writer: lines, Replacement Value Strategy: record-path-value, /rpm: /A}
+    routes: {success: protocol}
+  protocol:
+    type: LookupRecord
+    properties: {Record Reader: json, Record Writer: lines, Lookup Service: protocols, Result RecordPath: /protocol, key: /model}
+    routes: {success: capitals}
+  capitals:
+    type: UpdateRecord
+    properties: {Record Reader: json, Record Writer: lines, /device: "${field.value:toUpper()}"}
+    routes: {success: trim}
+  trim:
+    type: JoltTransformRecord
+    properties: {Record Reader: json, Record Writer: lines, Jolt Transform: jolt-transform-remove, Jolt Specification: '{"debug": ""}'}
+    routes: {success: join}
+
+  join:
+    type: MergeContent
+    properties: {Merge Strategy: Defragment, Delimiter Strategy: Text, Demarcator: "\n"}
+    routes: {merged: write}
+  write:
+    type: PutFile
+    properties: {Directory: "#{to}"}
