@@ -25,7 +25,7 @@ type cached struct {
 	schema *Schema
 }
 
-// NewCache returns a cache of at most size schemas. parse is Parse or ParseLax.
+// NewCache returns a cache of at most size schemas. parse is Parse, ParseLax or ParseAny.
 func NewCache(size int, parse func(string) (*Schema, error)) *Cache {
 	return &Cache{size: size, parse: parse, schemas: map[string]*cached{}}
 }

@@ -6,8 +6,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/sdk/record"
 )
 
 const (
@@ -22,6 +24,8 @@ type header struct {
 	schema string
 	codec  *Codec
 	sync   [syncBytes]byte
+	// metadata is every key and value that was read. Of these, the schema and the codec are written from the fields above.
+	metadata []record.Attribute
 }
 
 // newHeader takes its marker from the schema and not from chance, so that the same records give the same bytes.
@@ -31,9 +35,15 @@ func newHeader(schema *Schema, codec *Codec) header {
 }
 
 func (h *header) append(dst []byte) []byte {
-	dst = binary.AppendVarint(append(dst, magic...), 2)
+	more := slices.DeleteFunc(slices.Clone(h.metadata), func(entry record.Attribute) bool {
+		return entry.Name == schemaKey || entry.Name == codecKey
+	})
+	dst = binary.AppendVarint(append(dst, magic...), int64(2+len(more)))
 	dst = appendSized(appendSized(dst, schemaKey), h.schema)
 	dst = appendSized(appendSized(dst, codecKey), h.codec.name)
+	for _, entry := range more {
+		dst = appendSized(appendSized(dst, entry.Name), entry.Value)
+	}
 	return append(append(dst, 0), h.sync[:]...)
 }
 
@@ -62,12 +72,14 @@ func (d *decoder) header() (h header) {
 	codec := nullCodec.name
 	for n := d.blockCount(); n > 0; n = d.blockCount() {
 		for ; n > 0 && d.err == nil; n-- {
-			switch key, value := d.bytes(), formats.Share(d.bytes()); {
-			case string(key) == schemaKey:
+			key, value := formats.Share(d.bytes()), formats.Share(d.bytes())
+			if key == schemaKey {
 				h.schema = value
-			case string(key) == codecKey && value != "":
+			} else if key == codecKey && value != "" {
 				codec = value
 			}
+			h.metadata = append(h.metadata, record.Attribute{Name: key, Value: value})
+			d.count++
 		}
 	}
 	copy(h.sync[:], d.take(syncBytes))

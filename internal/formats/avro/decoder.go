@@ -225,12 +225,17 @@ func (d *decoder) mapping(element *node, depth int) record.Value {
 	return record.Map(entries)
 }
 
-func (d *decoder) integer(n *node) record.Value {
+// number reads an int or a long.
+func (d *decoder) number(n *node) int64 {
 	number := d.long()
 	if n.wire == wireInt && number != int64(int32(number)) {
 		d.fail(fmt.Errorf("%d is too large for an int", number))
 	}
-	switch n.typ.Kind {
+	return number
+}
+
+func (d *decoder) integer(n *node) record.Value {
+	switch number := d.number(n); n.typ.Kind {
 	case record.KindInt:
 		return record.Int(number)
 	case record.KindDate:

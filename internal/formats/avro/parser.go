@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/weirflow/weir/internal/formats"
-	"github.com/weirflow/weir/sdk/record"
 )
 
 // parser finds the datums of some content. It is the working memory of one open reader.
@@ -47,6 +46,18 @@ func (p *parser) parse(read func()) error {
 	}
 }
 
+// openContainer reads the header of a container file.
+func (p *parser) openContainer(schemas *Cache) error {
+	err := p.parse(func() { p.file = p.header() })
+	if err == nil {
+		p.written, err = schemas.Get(p.file.schema)
+	}
+	if err != nil {
+		return fmt.Errorf("read the header of the Avro file: %w", err)
+	}
+	return nil
+}
+
 func (p *parser) slide() error {
 	err := p.window.Slide(p.pos)
 	p.pos = 0
@@ -66,41 +77,56 @@ func (p *parser) more() error {
 	return nil
 }
 
-func (p *parser) nextBare() (values []record.Value, datum []byte, err error) {
+// next has read decode the next datum, and returns its bytes. read may be run again with more of the content.
+func (p *parser) next(read func()) (datum []byte, err error) {
+	switch {
+	case p.ended != nil:
+	case p.file.codec == nil:
+		datum, p.ended = p.nextBare(read)
+	default:
+		datum, p.ended = p.nextInBlock(read)
+	}
+	if p.ended == nil {
+		p.records++
+	}
+	return datum, p.ended
+}
+
+func (p *parser) nextBare(read func()) (datum []byte, err error) {
 	if err := p.more(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	err = p.parse(func() {
 		rest := p.data
-		values = p.datum(p.written.root)
+		read()
 		if datum = rest[:len(rest)-len(p.data)]; len(datum) == 0 {
 			p.fail(errors.New("there is data, yet a record of this schema takes none"))
 		}
 	})
 	if err != nil {
-		return nil, nil, fmt.Errorf("the content does not fit the Avro schema: record %d: %w%s", p.records+1, err, hint(p.window.Data))
+		return nil, fmt.Errorf("the content does not fit the Avro schema: record %d: %w%s", p.records+1, err, hint(p.window.Data))
 	}
-	return values, datum, nil
+	return datum, nil
 }
 
-func (p *parser) nextInBlock() (values []record.Value, datum []byte, err error) {
+func (p *parser) nextInBlock(read func()) (datum []byte, err error) {
 	for err == nil && p.left == 0 {
 		err = p.nextBlock()
 	}
 	if err == io.EOF { //nolint:errorlint // only more gives the true end
-		return nil, nil, err
+		return nil, err
 	}
 	if err == nil {
 		p.reset(p.datums)
-		values = p.datum(p.written.root)
+		read()
 		err = p.err
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("the Avro file cannot be read past record %d: %w", p.records, err)
+		return nil, fmt.Errorf("the Avro file cannot be read past record %d: %w", p.records, err)
 	}
 	datum = p.datums[:len(p.datums)-len(p.data)]
 	p.datums, p.left = p.data, p.left-1
-	return values, datum, nil
+	return datum, nil
 }
 
 func (p *parser) nextBlock() (err error) {

@@ -58,11 +58,8 @@ func (r *reader) start(in record.Input) (err error) {
 		return fmt.Errorf("the content is not an Avro container file, so it has no schema of its own; "+
 			"to read bare Avro messages, give the reader their schema by name or by text%s", hint(data))
 	}
-	if err = p.parse(func() { p.file = p.header() }); err == nil {
-		p.written, err = r.owner.schemas.Get(p.file.schema)
-	}
-	if err != nil {
-		return fmt.Errorf("read the header of the Avro file: %w", err)
+	if err := p.openContainer(r.owner.schemas); err != nil {
+		return err
 	}
 	if r.schema == nil {
 		r.schema = p.written.Record
@@ -89,7 +86,7 @@ func firstWindow(in record.Input) (formats.Window, error) {
 func hint(data []byte) string {
 	switch {
 	case len(data) >= 5 && data[0] == 0 && data[1] == 0:
-		return " (it starts like a message in Confluent's wire format, which needs its schema registry)"
+		return " (it starts like a message in Confluent's wire format, which needs its registry and the Schema Access Strategy confluent-encoded)"
 	case bytes.HasPrefix(data, []byte(`{"`)) || bytes.HasPrefix(data, []byte("[{")):
 		return " (it starts like JSON)"
 	}
@@ -113,18 +110,10 @@ func (r *reader) Next() (record.Record, error) {
 		return record.Record{}, fs.ErrClosed
 	}
 	var values []record.Value
-	var datum []byte
-	switch {
-	case p.ended != nil:
-	case p.file.codec == nil:
-		values, datum, p.ended = p.nextBare()
-	default:
-		values, datum, p.ended = p.nextInBlock()
+	datum, err := p.next(func() { values = p.datum(p.written.root) })
+	if err != nil {
+		return record.Record{}, err
 	}
-	if p.ended != nil {
-		return record.Record{}, p.ended
-	}
-	p.records++
 	next, err := record.Record{Schema: r.schema, Values: values}, p.invalid
 	if err == nil && p.conform {
 		next.Schema = p.written.Record

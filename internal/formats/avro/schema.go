@@ -7,27 +7,24 @@ package avro
 
 import (
 	"cmp"
-	standard "encoding/json"
-	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/twmb/avro"
 
 	"github.com/weirflow/weir/internal/formats"
 	"github.com/weirflow/weir/internal/formats/convert"
-	"github.com/weirflow/weir/internal/formats/json"
 	"github.com/weirflow/weir/sdk/record"
 )
 
-// MaxSchemaBytes is the longest schema text.
-const MaxSchemaBytes = 4 << 20
-
-// Schema is a compiled Avro schema of a record. It is safe for concurrent use.
+// Schema is a compiled Avro schema. It is safe for concurrent use.
 type Schema struct {
 	// Record is the same schema in Weir's terms.
 	Record *record.Schema
+	// Type, Name and Canonical are set only by ParseAny. A type without a name goes by its Type. Canonical is the Parsing
+	// Canonical Form, of which fingerprints are taken.
+	Type, Name string
+	Canonical  []byte
 
 	root *node
 }
@@ -63,55 +60,22 @@ type node struct {
 	null    int   // the null branch of a union, or -1
 }
 
-// Parse compiles a schema that obeys the Avro specification. As in Java, a name may have the letters of any script.
-func Parse(text string) (*Schema, error) { return parse(text, false) }
-
-// ParseLax also accepts any names, and passes over a default that does not fit its field.
-func ParseLax(text string) (*Schema, error) { return parse(text, true) }
-
-func parse(text string, lax bool) (*Schema, error) {
-	if len(text) > MaxSchemaBytes {
-		return nil, fmt.Errorf("the Avro schema is longer than the limit of %d MB", MaxSchemaBytes>>20)
-	}
-	// Java's parser takes comments, so many .avsc files start with one.
-	text, err := json.StripComments(strings.TrimPrefix(text, "\uFEFF"))
-	if err != nil {
-		return nil, fmt.Errorf("not a valid Avro schema: %w", err)
-	}
-	parsed, err := avro.Parse(text, avro.WithLaxNames(checkName))
-	if err != nil && lax {
-		parsed, err = avro.Parse(setDefaultsAside(text), laxNames())
-	}
-	if wrong, ok := errors.AsType[*standard.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.Int {
-		err = fmt.Errorf("a precision, scale or size must be a whole number, and one is a %s", wrong.Value)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("not a valid Avro schema: %w", err)
-	}
+func compile(top *avro.SchemaNode, text string) (*Schema, error) {
 	c := compiler{named: map[string]*node{}}
-	root, err := c.compile(parsed.Root(), "", 0)
+	root, err := c.compile(top, "", 0)
 	if err != nil {
 		return nil, err
-	}
-	if root.wire != wireRecord {
-		return nil, errors.New(`the Avro schema must be of type "record"`)
 	}
 	for _, d := range c.defaults {
 		d.resolve()
 	}
-	schema := root.typ.Schema
-	schema.Avro, schema.ID.Name = text, schema.Name
-	return &Schema{Record: schema, root: root}, nil
-}
-
-func checkName(name string) error {
-	if legalName(name) != name {
-		return errors.New("a name has only letters, digits and _, and starts with no digit")
+	schema := &Schema{root: root}
+	if root.wire == wireRecord {
+		schema.Record = root.typ.Schema
+		schema.Record.Avro, schema.Record.ID.Name = text, schema.Record.Name
 	}
-	return nil
+	return schema, nil
 }
-
-func laxNames() avro.SchemaOpt { return avro.WithLaxNames(nil) }
 
 type compiler struct {
 	named    map[string]*node
