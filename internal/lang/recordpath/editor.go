@@ -115,6 +115,9 @@ func settable(f *Field) bool {
 
 // apply asks decide about each selected field, and then makes all the edits in one descent.
 func (e *Editor) apply(p *Path, decide func(*Field) (operation, Field, error)) error {
+	if p.Computed() {
+		return errors.New("the path computes a value, and names no field to change")
+	}
 	if e.record.Schema == nil {
 		return nil
 	}
@@ -125,9 +128,6 @@ func (e *Editor) apply(p *Path, decide func(*Field) (operation, Field, error)) e
 	}
 	for i := range x.stack {
 		f := &x.stack[i]
-		if !f.root && !inRecord(f) {
-			return errors.New("the path gives a computed value, and not a field to change")
-		}
 		op, to, err := decide(f)
 		if err != nil {
 			return err
@@ -147,13 +147,6 @@ func (e *Editor) apply(p *Path, decide func(*Field) (operation, Field, error)) e
 	}
 	e.own()
 	return editRecord(&e.record, x.edits, 0)
-}
-
-func inRecord(f *Field) bool {
-	for f.parent != nil {
-		f = f.parent
-	}
-	return f.root
 }
 
 // plan notes an edit, with the way to its field from the root.

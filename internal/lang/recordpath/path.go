@@ -6,6 +6,7 @@ package recordpath
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -94,6 +95,20 @@ func (p *Path) String() string { return p.text }
 // Relative tells whether what p selects depends on the field that SelectFrom starts at.
 func (p *Path) Relative() bool { return p.relative }
 
+// Computed tells whether p gives values of its own making, and so no fields to change.
+func (p *Path) Computed() bool { return computed(p.tree) }
+
+func computed(tree node) bool {
+	switch c, isCall := tree.(*call); {
+	case isCall && c.name == "coalesce":
+		return slices.ContainsFunc(c.args, computed)
+	case isCall && c.name == "anchored":
+		return computed(c.args[0]) || computed(c.args[1])
+	}
+	_, isRoute := tree.(*route)
+	return !isRoute
+}
+
 // Select appends to dst what p selects in r. A tombstone has no fields.
 func (p *Path) Select(dst []Field, r record.Record) ([]Field, error) {
 	return p.SelectFrom(dst, r, Field{place: place{root: true}})
@@ -148,5 +163,8 @@ func (p *Path) Update(r record.Record, change func(Field) (record.Value, error))
 		v, err := change(f)
 		return Field{Value: v}, err
 	})
-	return editor.Record(), err
+	if err != nil {
+		return r, err
+	}
+	return editor.Record(), nil
 }
