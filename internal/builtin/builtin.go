@@ -7,6 +7,7 @@ import (
 	"github.com/weirflow/weir/internal/components/attributes"
 	"github.com/weirflow/weir/internal/components/debug"
 	"github.com/weirflow/weir/internal/components/file"
+	"github.com/weirflow/weir/internal/components/jolt"
 	"github.com/weirflow/weir/internal/components/json"
 	"github.com/weirflow/weir/internal/components/kafka"
 	"github.com/weirflow/weir/internal/components/lookup"
@@ -24,6 +25,7 @@ func Components() []sdk.Component {
 		attributes.Components(),
 		debug.Components(),
 		file.Components(),
+		jolt.Components(),
 		json.Components(),
 		kafka.Components(),
 		lookup.Components(),

@@ -29,6 +29,7 @@ type evalCase struct {
 	Path       *string         `json:"path"`
 	Input      json.RawMessage `json:"input"`
 	recordCase
+	joltCase
 
 	environment func(name string) (string, bool) // nil for the cases of --lines, which must answer alike everywhere
 }
@@ -64,7 +65,7 @@ func (a *app) evalCommand() *cobra.Command {
 	})
 	path.Use, path.Short = "jsonpath PATH [FILE]", "Read a JsonPath from a file or from standard input"
 	path.Example = `  echo '{"a": [1, 2]}' | weir eval jsonpath '$.a[-1]'`
-	return parent("eval", "Try an expression or a path", expression, path, a.recordPathCommand())
+	return parent("eval", "Try an expression, a path or a Jolt spec", expression, path, a.recordPathCommand(), a.joltCommand())
 }
 
 func (a *app) languageCommand(answer language, mostArgs int, ask func(args []string) (evalCase, error)) *cobra.Command {

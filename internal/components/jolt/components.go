@@ -1,0 +1,17 @@
+// Package jolt has the processors that reshape JSON and records by Jolt specs.
+package jolt
+
+import (
+	"github.com/weirflow/weir/internal/kit/recordstep"
+	"github.com/weirflow/weir/sdk"
+)
+
+const attrMIMEType = "mime.type"
+
+// Components returns the package's processors.
+func Components() []sdk.Component {
+	return []sdk.Component{
+		sdk.Transform[JoltTransformJSON](sdk.Writes(attrMIMEType)),
+		sdk.Transform[JoltTransformRecord](sdk.Writes("record.count", attrMIMEType, recordstep.ErrorAttribute)),
+	}
+}
