@@ -10,12 +10,14 @@ import (
 	"github.com/weirflow/weir/internal/components/jolt"
 	"github.com/weirflow/weir/internal/components/json"
 	"github.com/weirflow/weir/internal/components/kafka"
+	"github.com/weirflow/weir/internal/components/logs"
 	"github.com/weirflow/weir/internal/components/lookup"
 	"github.com/weirflow/weir/internal/components/merge"
 	"github.com/weirflow/weir/internal/components/records"
 	"github.com/weirflow/weir/internal/components/sql"
 	"github.com/weirflow/weir/internal/components/text"
 	"github.com/weirflow/weir/internal/components/tls"
+	"github.com/weirflow/weir/internal/components/xml"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -28,11 +30,13 @@ func Components() []sdk.Component {
 		jolt.Components(),
 		json.Components(),
 		kafka.Components(),
+		logs.Components(),
 		lookup.Components(),
 		merge.Components(),
 		records.Components(),
 		sql.Components(),
 		text.Components(),
 		tls.Components(),
+		xml.Components(),
 	)
 }

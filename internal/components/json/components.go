@@ -8,6 +8,7 @@ func Components() []sdk.Component {
 	return []sdk.Component{
 		sdk.Transform[AttributesToJSON](sdk.Writes(attrJSON, attrMIMEType)),
 		sdk.Transform[EvaluateJsonPath](),
+		sdk.Service[JsonPathReader](),
 		sdk.Transform[SplitJson](sdk.Writes(attrFragmentID, attrFragmentIndex, attrFragmentCount, attrOriginalFilename)),
 	}
 }
