@@ -14,6 +14,7 @@ import (
 	"github.com/weirflow/weir/internal/components/lookup"
 	"github.com/weirflow/weir/internal/components/merge"
 	"github.com/weirflow/weir/internal/components/records"
+	"github.com/weirflow/weir/internal/components/script"
 	"github.com/weirflow/weir/internal/components/sql"
 	"github.com/weirflow/weir/internal/components/text"
 	"github.com/weirflow/weir/internal/components/tls"
@@ -34,6 +35,7 @@ func Components() []sdk.Component {
 		lookup.Components(),
 		merge.Components(),
 		records.Components(),
+		script.Components(),
 		sql.Components(),
 		text.Components(),
 		tls.Components(),
