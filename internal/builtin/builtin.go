@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weirflow/weir/internal/components/attributes"
+	"github.com/weirflow/weir/internal/components/avro"
 	"github.com/weirflow/weir/internal/components/debug"
 	"github.com/weirflow/weir/internal/components/file"
 	"github.com/weirflow/weir/internal/components/jolt"
@@ -14,6 +15,7 @@ import (
 	"github.com/weirflow/weir/internal/components/lookup"
 	"github.com/weirflow/weir/internal/components/merge"
 	"github.com/weirflow/weir/internal/components/records"
+	"github.com/weirflow/weir/internal/components/registry"
 	"github.com/weirflow/weir/internal/components/script"
 	"github.com/weirflow/weir/internal/components/sql"
 	"github.com/weirflow/weir/internal/components/text"
@@ -26,6 +28,7 @@ import (
 func Components() []sdk.Component {
 	return slices.Concat(
 		attributes.Components(),
+		avro.Components(),
 		debug.Components(),
 		file.Components(),
 		jolt.Components(),
@@ -35,6 +38,7 @@ func Components() []sdk.Component {
 		lookup.Components(),
 		merge.Components(),
 		records.Components(),
+		registry.Components(),
 		script.Components(),
 		sql.Components(),
 		text.Components(),

@@ -14,6 +14,7 @@ func Components() []sdk.Component {
 		sdk.Service[AvroReader](),
 		sdk.Service[AvroRecordSetWriter](),
 		sdk.Service[AvroSchemaRegistry](),
+		sdk.Service[ReaderLookup](),
 		sdk.Transform[ConvertRecord](sdk.Writes("mime.type", "record.count", recordstep.ErrorAttribute)),
 	}
 }
