@@ -72,6 +72,7 @@ func (o *outcome) addInput(f *txn.File) {
 	case txn.Held:
 		o.held = append(o.held, entryOf(f))
 		o.addForks(f)
+		f.Compact()
 	default:
 		o.done = append(o.done, entryOf(f))
 		o.stats.In, o.stats.BytesIn = o.stats.In+1, o.stats.BytesIn+f.Base().Content.Size()

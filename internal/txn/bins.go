@@ -86,6 +86,9 @@ func (f *File) Hold(name string) Bin {
 	return c.Bin
 }
 
+// Compact readies an input that stays in a bin for a long wait.
+func (f *File) Compact() { f.base = f.base.Compact() }
+
 // Bins returns the bins that hold anything, oldest first.
 func (tx *Tx) Bins() []Bin {
 	var all []Bin

@@ -59,6 +59,7 @@ func (s *Set) Saved(segments []store.Segment, now time.Time) {
 			s.unsaved -= b.weight
 			b.stage = saved
 			s.settle(b, now)
+			s.leaveToBins(b)
 		}
 	}
 }

@@ -37,6 +37,7 @@ type block struct {
 	slots  int
 	done   store.Bitmap
 	live   int
+	held   int   // of the live slots, those in bins
 	bytes  int64 // content of the live slots
 	weight int64 // memory of files
 
@@ -168,6 +169,15 @@ func (s *Set) hold(e Entry, sign int64) {
 	b, _ := s.find(e.ID)
 	b.queue.held += sign
 	b.queue.heldBytes += sign * e.File.Content.Size()
+	b.held += int(sign)
+	s.leaveToBins(b)
+}
+
+// leaveToBins drops a saved block from memory once all of it is in bins, which have copies of their own.
+func (s *Set) leaveToBins(b *block) {
+	if b.held == b.live && b.stage == saved {
+		s.unload(b)
+	}
 }
 
 func (s *Set) weigh(b *block, delta int64) {

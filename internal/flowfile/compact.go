@@ -1,0 +1,61 @@
+package flowfile
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// Larger parts are worth sharing, and are seldom a small share of what they lie in.
+const (
+	maxCopiedContent = 64 << 10
+	maxCopiedValue   = 256
+)
+
+// Compact returns an equal FlowFile that keeps little else alive. One that was made in a batch shares allocations with
+// its neighbours, such as the buffer of a whole fetch.
+func (f *FlowFile) Compact() *FlowFile {
+	whole := &struct {
+		FlowFile
+		layer Layer
+	}{FlowFile: *f}
+	c, attributes := &whole.FlowFile, f.Attributes.Flatten()
+	size := 0
+	if len(c.Content.Data) <= maxCopiedContent {
+		size += len(c.Content.Data)
+	}
+	for _, a := range attributes {
+		if len(a.Value) <= maxCopiedValue {
+			size += len(a.Value)
+		}
+	}
+	if len(c.Origins) == 1 {
+		size += len(c.Origins[0].Key)
+	}
+
+	buffer := make([]byte, 0, size)
+	keep := func(data []byte) []byte {
+		if data == nil {
+			return nil
+		}
+		buffer = append(buffer, data...)
+		return slices.Clip(buffer[len(buffer)-len(data):])
+	}
+	if len(c.Content.Data) <= maxCopiedContent {
+		c.Content.Data = keep(c.Content.Data)
+	}
+	for i, a := range attributes {
+		if n := len(a.Value); n > 0 && n <= maxCopiedValue {
+			buffer = append(buffer, a.Value...)
+			attributes[i].Value = unsafe.String(&buffer[len(buffer)-n], n)
+		}
+	}
+	if len(c.Origins) == 1 {
+		c.Origins = slices.Clone(c.Origins)
+		c.Origins[0].Key = keep(c.Origins[0].Key)
+	}
+	if attributes != nil {
+		whole.layer = NewLayer(nil, attributes)
+		c.Attributes = &whole.layer
+	}
+	return c
+}
