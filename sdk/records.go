@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/weirflow/weir/internal/txn"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -28,7 +29,15 @@ func (f *File) Input() record.Input {
 // ReadRecords reads f's records, each with its origin, and its tombstones in their places among them.
 // The record that comes with a *record.BadError has only its Origin.
 func (f *File) ReadRecords(ctx context.Context, service record.ReaderService) (record.Reader, error) {
-	reader, err := service.NewReader(ctx, f.Input())
+	in := f.Input()
+	if in.Large != nil && in.Large.Size() <= txn.MaxInline { // such as a part of a split file; readers are quickest in memory
+		data, err := f.Bytes()
+		if err != nil {
+			return nil, err
+		}
+		in.Data, in.Large = data, nil
+	}
+	reader, err := service.NewReader(ctx, in)
 	origins := f.Origins()
 	if err != nil || len(origins) == 0 {
 		return reader, err

@@ -9,6 +9,9 @@ import (
 	"github.com/weirflow/weir/sdk/record"
 )
 
+// maxChangedAtOnce is the largest content whose records are all changed before any is written.
+const maxChangedAtOnce = 4 << 20
+
 // Change appends to dst the records that r becomes, and leaves r as it is. After a Bad error r fails alone.
 // It is never given a tombstone, and need not set origins.
 type Change func(dst []record.Record, r record.Record) ([]record.Record, error)
@@ -27,7 +30,7 @@ func (p *Pass) RewriteRehearsed(writer record.WriterService, change, rehearsal C
 	switch {
 	case change == nil:
 		return p.stream(writer, p.Schema, func(dst []record.Record, r record.Record) ([]record.Record, error) { return append(dst, r), nil })
-	case p.input.Large != nil:
+	case p.file.Size() > maxChangedAtOnce:
 		return p.stream(writer, p.SchemaAfter(rehearsal), change)
 	}
 	return p.changeThenWrite(writer, change)
