@@ -15,6 +15,7 @@ import (
 	"github.com/weirflow/weir/internal/components/lookup"
 	"github.com/weirflow/weir/internal/components/merge"
 	"github.com/weirflow/weir/internal/components/records"
+	"github.com/weirflow/weir/internal/components/recordsteps"
 	"github.com/weirflow/weir/internal/components/registry"
 	"github.com/weirflow/weir/internal/components/script"
 	"github.com/weirflow/weir/internal/components/sql"
@@ -38,6 +39,7 @@ func Components() []sdk.Component {
 		lookup.Components(),
 		merge.Components(),
 		records.Components(),
+		recordsteps.Components(),
 		registry.Components(),
 		script.Components(),
 		sql.Components(),

@@ -1,0 +1,14 @@
+package recordsteps_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/weirflow/weir/internal/components/records"
+	"github.com/weirflow/weir/internal/components/recordsteps"
+	"github.com/weirflow/weir/internal/componenttest"
+)
+
+func TestCases(t *testing.T) {
+	componenttest.Run(t, slices.Concat(recordsteps.Components(), records.Components()))
+}

@@ -1,0 +1,25 @@
+// Package recordsteps has the processors that change, sort out and check records by RecordPath or by schema.
+package recordsteps
+
+import (
+	"github.com/weirflow/weir/internal/kit/recordstep"
+	"github.com/weirflow/weir/sdk"
+)
+
+const (
+	attrRecordCount = "record.count"
+	attrMIMEType    = "mime.type"
+)
+
+// Components returns the package's processors.
+func Components() []sdk.Component {
+	whole := sdk.Writes(attrRecordCount, attrMIMEType, recordstep.ErrorAttribute)
+	parts := sdk.Writes(attrRecordCount, attrMIMEType, recordstep.ErrorAttribute,
+		attrFragmentID, attrFragmentIndex, attrFragmentCount, attrOriginalFilename)
+	return []sdk.Component{
+		sdk.Transform[PartitionRecord](parts),
+		sdk.Transform[SplitRecord](parts),
+		sdk.Transform[UpdateRecord](whole),
+		sdk.Transform[ValidateRecord](whole),
+	}
+}
