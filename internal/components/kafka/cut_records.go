@@ -121,7 +121,7 @@ func (v *recordCut) send(r record.Record) (err error) {
 		m.Key = r.Origin.Key
 	}
 	switch {
-	case r.Tombstone() && !v.ownKeys:
+	case r.Tombstone() && (!v.ownKeys || v.path != nil): // a path finds nothing in it to tell its partition
 		v.shipment.skipped++
 		return nil
 	case r.Tombstone():
@@ -129,6 +129,9 @@ func (v *recordCut) send(r record.Record) (err error) {
 		err = v.unwrap(r, m)
 	default:
 		err = v.fill(r, m)
+	}
+	if err == nil && v.path != nil {
+		err = v.hashRecord(r)
 	}
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/weirflow/weir/internal/lang/java"
+	"github.com/weirflow/weir/internal/lang/recordpath"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -28,7 +28,8 @@ type envelope struct {
 	shipment *shipment
 	key      []byte
 	headers  []kgo.RecordHeader
-	hash     int64 // of Partition, or -1
+	hash     int64            // of Partition, or -1
+	path     *recordpath.Path // Partition, if it gives each record a hash
 
 	to     *destination // of the last message
 	toName string
@@ -46,11 +47,12 @@ func (d *dispatch) cutUp(s *shipment) error {
 	}
 	if d.Partition.IsSet() {
 		text, err := d.Partition.Eval(f)
+		if err == nil {
+			err = e.takePartition(text)
+		}
 		if err != nil {
 			return err
 		}
-		hash := int64(java.HashCode(text))
-		e.hash = max(hash, -hash)
 	}
 	if d.HeaderPattern != nil {
 		for name, value := range f.Attributes() {

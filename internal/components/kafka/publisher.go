@@ -14,6 +14,7 @@ import (
 
 	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/internal/lang/java"
+	"github.com/weirflow/weir/internal/lang/recordpath"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -50,7 +51,7 @@ type publisher struct {
 	HeaderCharset charset.Charset `prop:"Header Encoding,env" was:"Message Header Encoding|message-header-encoding" default:"UTF-8"`
 	// How a message's partition is chosen: by its key as Kafka's own client does, in turn, or by Partition.
 	Partitioner string `prop:"Partitioner Class" was:"Partitioner class|partitioner.class" default:"org.apache.kafka.clients.producer.internals.DefaultPartitioner" values:"org.apache.kafka.clients.producer.internals.DefaultPartitioner|org.apache.kafka.clients.producer.RoundRobinPartitioner|org.apache.nifi.processors.kafka.pubsub.Partitioners.RoundRobinPartitioner|org.apache.nifi.processors.kafka.pubsub.Partitioners.ExpressionLanguagePartitioner|org.apache.nifi.processors.kafka.pubsub.Partitioners.RecordPathPartitioner"`
-	// A text whose hash chooses the partition, as in NiFi. It is not the partition's number.
+	// A text, or a RecordPath to values, whose hash chooses the partition, as in NiFi. It is not the partition's number.
 	Partition sdk.Expr[string] `prop:"Partition" was:"partition" when:"Partitioner Class=org.apache.nifi.processors.kafka.pubsub.Partitioners.ExpressionLanguagePartitioner|org.apache.nifi.processors.kafka.pubsub.Partitioners.RecordPathPartitioner"`
 
 	// FlowFiles whose messages were all acknowledged.
@@ -62,6 +63,8 @@ type publisher struct {
 	cutter     cutter
 	roundRobin bool
 	mark       string
+
+	partitionPaths recordpath.Cache
 
 	warnOfOffsets sync.Once
 
@@ -89,7 +92,7 @@ func (p *publisher) prepare(c cutter) error {
 	p.conn, p.cutter, p.roundRobin = conn, c, strings.HasSuffix(p.Partitioner, "RoundRobinPartitioner")
 	p.MaxSize = min(p.MaxSize, maxMessage)
 
-	problems := []error{err}
+	problems := []error{err, p.checkPartitionPath()}
 	refuse := func(property, why string) { problems = append(problems, sdk.Invalid(property, "%s", why)) }
 	if topic, constant := p.Topic.Constant(); constant {
 		if err := checkTopicName(strings.TrimSpace(topic)); err != nil {
@@ -104,9 +107,6 @@ func (p *publisher) prepare(c cutter) error {
 		refuse("Delivery Guarantee", "must be all when enable.idempotence is true")
 	case p.Transactions && idempotent != nil && !*idempotent:
 		refuse("Transactions Enabled", "must be false when enable.idempotence is")
-	}
-	if strings.HasSuffix(p.Partitioner, "RecordPathPartitioner") {
-		refuse("Partitioner Class", `is not supported: Weir cannot partition by a RecordPath; set "Message Key Field"`)
 	}
 	if p.Key.String() != "" && p.KeyEncoding == noKey {
 		refuse("Kafka Key", `cannot be set when "Kafka Key Attribute Encoding" is `+noKey)

@@ -63,8 +63,8 @@ func TestProcessorsRefuseWhatTheyCannotHonour(t *testing.T) {
 		settings  props
 		refusal   string
 	}{
-		{putRecord, d.recordProps("Use Record Path"), "RecordPath"},
-		{putRecord, d.recordProps("INSERT", props{"Data Record Path": "/a"}), "RecordPath"},
+		{putRecord, d.recordProps("Use Record Path"), "Statement Type Record Path"},
+		{putRecord, d.recordProps("INSERT", props{"Data Record Path": "after"}), "needs a slash"},
 		{putRecord, d.recordProps("INSERT", props{"db-type": "Oracle"}), "the URL is for MySQL"},
 		{putRecord, d.recordProps("INSERT", once, props{"Database Session AutoCommit": true}), "need transactions"},
 		{putSQL, d.sqlProps(props{"Database Session AutoCommit": true}), "Support Fragmented Transactions"},

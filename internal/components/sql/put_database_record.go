@@ -11,6 +11,7 @@ import (
 
 	"github.com/weirflow/weir/internal/components/sql/database"
 	"github.com/weirflow/weir/internal/lang/java"
+	"github.com/weirflow/weir/internal/lang/recordpath"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -31,10 +32,10 @@ type PutDatabaseRecord struct {
 	DialectService sdk.Unsupported `prop:"Database Dialect Service" why:"the dialect comes from the database's URL"`
 	// What to do with each record. The attribute statement.type may also be SQL, to run the Field Containing SQL.
 	StatementType string `prop:"Statement Type" was:"put-db-record-statement-type" values:"UPDATE|INSERT|UPSERT|INSERT_IGNORE|DELETE|Use statement.type Attribute|Use Record Path"`
-	// The field that holds each record's statement type.
-	StatementTypePath sdk.Unsupported `prop:"Statement Type Record Path" why:"Weir has no RecordPath; set the attribute statement.type"`
-	// The part of each record to write.
-	DataPath sdk.Unsupported `prop:"Data Record Path" why:"Weir has no RecordPath; set the reader's Starting Field Name"`
+	// Selects each record's statement type: one of those above, or Debezium's c, r, u or d.
+	StatementTypePath *recordpath.Path `prop:"Statement Type Record Path" when:"Statement Type=Use Record Path"`
+	// Selects the records inside each record that are the rows. They are written or fail together.
+	DataPath *recordpath.Path `prop:"Data Record Path,optional"`
 	// The table. Unless Quote Table Identifiers is true, it may be written as in SQL, with a schema.
 	Table sdk.Expr[string] `prop:"Table Name" was:"put-db-record-table-name"`
 	// The table's schema, if not the connection's.
@@ -88,9 +89,6 @@ type PutDatabaseRecord struct {
 // Validate refuses settings that contradict each other.
 func (p *PutDatabaseRecord) Validate() error {
 	problems := []error{p.validate()}
-	if p.StatementType == "Use Record Path" {
-		problems = append(problems, sdk.Invalid("Statement Type", "cannot be Use Record Path, since Weir has no RecordPath"))
-	}
 	if pool := p.Database.Pool(); pool != nil && p.DatabaseType != "Generic" && p.DatabaseType != pool.Dialect.Profile().Name {
 		problems = append(problems, sdk.Invalid("Database Type", "is %s, and the URL is for %s; remove it", p.DatabaseType, pool.Dialect.Profile().Name))
 	}
@@ -100,10 +98,14 @@ func (p *PutDatabaseRecord) Validate() error {
 	if v := verb(p.StatementType); p.UpdateKeys.IsSet() && !p.DeleteOnTombstone && (v == insert || v == remove) {
 		problems = append(problems, sdk.Warning("Update Keys", "has no effect on %s", v))
 	}
-	if p.DeleteKeys.IsSet() && !p.DeleteOnTombstone && verb(p.StatementType) != remove && p.StatementType != fromAttribute {
+	if p.DeleteKeys.IsSet() && !p.DeleteOnTombstone && verb(p.StatementType) != remove && !p.verbVaries() {
 		problems = append(problems, sdk.Warning("Delete Keys", "has no effect, since nothing is deleted"))
 	}
 	return errors.Join(problems...)
+}
+
+func (p *PutDatabaseRecord) verbVaries() bool {
+	return p.StatementType == fromAttribute || p.StatementType == fromRecordPath
 }
 
 // Traits asks for transactions that are large enough to hide their commit.
@@ -155,7 +157,7 @@ var (
 // Send writes the FlowFiles' records.
 func (p *PutDatabaseRecord) Send(ctx context.Context, tx *sdk.Tx, files []*sdk.File) error {
 	usual := p.tableParts().usualWait()
-	if p.StatementType == fromAttribute || !constant(p.UpdateKeys, p.DeleteKeys, p.Before, p.After) {
+	if p.verbVaries() || !constant(p.UpdateKeys, p.DeleteKeys, p.Before, p.After) {
 		usual = max(usual, database.BadSetup) // a bad statement may be one FlowFile's
 	}
 	items, waitsFrom := make([]item, len(files)), p.waitsFrom(usual)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weirflow/weir/internal/components/sql/database"
 	"github.com/weirflow/weir/internal/components/sql/ledger"
+	"github.com/weirflow/weir/internal/lang/recordpath"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -24,8 +25,10 @@ const maxRejected = 100_000
 // A recordFeeder turns the records of one batch into rows.
 type recordFeeder struct {
 	*PutDatabaseRecord
-	rules database.Rules
-	args  []record.Value
+	rules    database.Rules
+	args     []record.Value
+	selected []recordpath.Field
+	parts    []*record.Record
 
 	// What the last FlowFile and record needed, which the next most likely do too.
 	texts     tableTexts
@@ -36,8 +39,9 @@ type recordFeeder struct {
 	keySchema *record.Schema
 
 	// For the FlowFile being fed.
-	to, tombstones target
-	sqlField       string
+	to, tombstones         target
+	updateKeys, deleteKeys string
+	sqlField               string
 
 	written, skipped, nuls int64
 }
@@ -144,10 +148,9 @@ func (r *recordFeeder) aim(ctx context.Context, t *transaction, f *sdk.File) err
 	if err != nil {
 		return err
 	}
-	r.to, r.sqlField, r.rules.DecodeBinary = target{verb: v, keys: updateKeys, maxRows: maxRows}, field, binaryDecoders[format]
-	if v == remove {
-		r.to.keys = deleteKeys
-	}
+	r.to, r.sqlField, r.rules.DecodeBinary = target{maxRows: maxRows}, field, binaryDecoders[format]
+	r.updateKeys, r.deleteKeys = updateKeys, deleteKeys
+	r.aimVerb(v)
 	if v == runSQL && field == "" {
 		return errors.New("the statement type is SQL, and Field Containing SQL is not set")
 	}
@@ -161,31 +164,57 @@ func (r *recordFeeder) aim(ctx context.Context, t *transaction, f *sdk.File) err
 	return err
 }
 
-func (r *recordFeeder) addRecord(ctx context.Context, t *transaction, ref database.Ref, next record.Record) (err error) {
-	to := &r.to
+func (r *recordFeeder) aimVerb(v verb) {
+	if r.to.verb, r.to.keys = v, r.updateKeys; v == remove {
+		r.to.keys = r.deleteKeys
+	}
+}
+
+func (r *recordFeeder) addRecord(ctx context.Context, t *transaction, ref database.Ref, next record.Record) error {
 	if next.Tombstone() {
-		to = &r.tombstones
-		if next, err = r.keyOf(ctx, t.items[ref.File].file, next.Origin.Key); err != nil {
+		key, err := r.keyOf(ctx, t.items[ref.File].file, next.Origin.Key)
+		if err != nil {
 			return err
 		}
-	} else if to.verb == runSQL {
-		return r.addSQL(ctx, t, ref, next)
+		return r.addRow(ctx, t, ref, &r.tombstones, key)
 	}
+	if r.StatementType == fromRecordPath {
+		if err := r.takeVerb(next); err != nil {
+			return recordError{err}
+		}
+	}
+	switch {
+	case r.to.verb == runSQL:
+		return r.addSQL(ctx, t, ref, next)
+	case r.DataPath != nil:
+		return r.addParts(ctx, t, ref, next)
+	}
+	return r.addRow(ctx, t, ref, &r.to, next)
+}
+
+func (r *recordFeeder) addRow(ctx context.Context, t *transaction, ref database.Ref, to *target, next record.Record) error {
+	plan, err := r.prepareRow(ctx, t, to, next)
+	if err != nil {
+		return err
+	}
+	return t.add(plan.statement, ref, r.args)
+}
+
+// prepareRow is fit, tried again if the table may have changed.
+func (r *recordFeeder) prepareRow(ctx context.Context, t *transaction, to *target, next record.Record) (*recordPlan, error) {
 	plan, err := r.fit(to, next)
 	if !t.reread && (err != nil || r.newField) { // the table may have been altered for this record
 		t.catalog.Doubt()
 		if r.to.table, err = t.table(ctx, r.name); err != nil {
-			return err
+			return nil, err
 		}
 		t.reread, r.tombstones.table = true, r.to.table
 		plan, err = r.fit(to, next)
 	}
 	if err != nil && database.FaultOf(err) == database.BadData {
-		return recordError{err}
-	} else if err != nil {
-		return err
+		return nil, recordError{err}
 	}
-	return t.add(plan.statement, ref, r.args)
+	return plan, err
 }
 
 // fit makes a record's row, in args.
