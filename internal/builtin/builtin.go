@@ -6,7 +6,9 @@ import (
 
 	"github.com/weirflow/weir/internal/components/attributes"
 	"github.com/weirflow/weir/internal/components/avro"
+	"github.com/weirflow/weir/internal/components/csv"
 	"github.com/weirflow/weir/internal/components/debug"
+	"github.com/weirflow/weir/internal/components/excel"
 	"github.com/weirflow/weir/internal/components/file"
 	"github.com/weirflow/weir/internal/components/jolt"
 	"github.com/weirflow/weir/internal/components/json"
@@ -30,7 +32,9 @@ func Components() []sdk.Component {
 	return slices.Concat(
 		attributes.Components(),
 		avro.Components(),
+		csv.Components(),
 		debug.Components(),
+		excel.Components(),
 		file.Components(),
 		jolt.Components(),
 		json.Components(),

@@ -34,6 +34,7 @@ type Row struct {
 // Fault is what is wrong with one cell.
 type Fault struct {
 	Column int
+	Shows  string // what stands in the cell
 	Err    error
 }
 

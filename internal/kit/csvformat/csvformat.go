@@ -33,11 +33,14 @@ type Marks struct {
 }
 
 // Check is for the component's Validate method. format is its CSV Format.
-func (m *Marks) Check(format string) error {
+func (m *Marks) Check(format string) error { return m.CheckWith(format, "") }
+
+// CheckWith is Check for a component that also has a Record Separator.
+func (m *Marks) CheckWith(format, rowEnd string) error {
 	if _, named := csv.Named(format); named {
 		return nil
 	}
-	d := csv.Dialect{}
+	d := csv.Dialect{RowEnd: Unescape(rowEnd)}
 	for _, mark := range m.marks(&d) {
 		if text, constant := mark.property.Constant(); constant {
 			if err := mark.set(text); err != nil {
@@ -50,10 +53,15 @@ func (m *Marks) Check(format string) error {
 
 // Dialect returns the layout of one FlowFile. attributes may be nil.
 func (m *Marks) Dialect(format string, attributes record.Attributes) (csv.Dialect, error) {
+	return m.DialectWith(format, "", "", attributes)
+}
+
+// DialectWith is Dialect for a component that also has a Record Separator and a Null String.
+func (m *Marks) DialectWith(format, rowEnd, null string, attributes record.Attributes) (csv.Dialect, error) {
 	if d, named := csv.Named(format); named {
 		return d, nil
 	}
-	d := csv.Dialect{Trim: m.Trim}
+	d := csv.Dialect{Trim: m.Trim, RowEnd: Unescape(rowEnd), Null: Unescape(null)}
 	for _, mark := range m.marks(&d) {
 		text, err := mark.property.Eval(attributes)
 		if err != nil {
@@ -71,6 +79,14 @@ func check(d *csv.Dialect) error {
 		d.Escape = "" // a quote escapes itself in any case
 	}
 	return d.Check()
+}
+
+// DecimalMark returns the value of a Decimal Separator, or 0 if it is not set.
+func DecimalMark(property string) byte {
+	if property == "" {
+		return 0
+	}
+	return property[0]
 }
 
 // Types says what Open makes of the columns.
