@@ -70,9 +70,9 @@ func (o *outcome) addInput(f *txn.File) {
 	case txn.Undecided:
 		o.stays = append(o.stays, entryOf(f))
 	case txn.Held:
-		o.held = append(o.held, entryOf(f))
 		o.addForks(f)
 		f.Compact()
+		o.held = append(o.held, entryOf(f))
 	default:
 		o.done = append(o.done, entryOf(f))
 		o.stats.In, o.stats.BytesIn = o.stats.In+1, o.stats.BytesIn+f.Base().Content.Size()

@@ -18,7 +18,7 @@ func (f *FlowFile) Compact() *FlowFile {
 		FlowFile
 		layer Layer
 	}{FlowFile: *f}
-	c, attributes := &whole.FlowFile, f.Attributes.Flatten()
+	c, attributes := &whole.FlowFile, f.Attributes.over(make([]Attribute, 0, f.Attributes.count()))
 	size := 0
 	if len(c.Content.Data) <= maxCopiedContent {
 		size += len(c.Content.Data)
@@ -53,9 +53,16 @@ func (f *FlowFile) Compact() *FlowFile {
 		c.Origins = slices.Clone(c.Origins)
 		c.Origins[0].Key = keep(c.Origins[0].Key)
 	}
-	if attributes != nil {
+	if len(attributes) > 0 {
 		whole.layer = NewLayer(nil, attributes)
 		c.Attributes = &whole.layer
 	}
 	return c
+}
+
+func (l *Layer) count() (n int) {
+	for ; l != nil; l = l.parent {
+		n += len(l.own)
+	}
+	return n
 }

@@ -159,8 +159,14 @@ func (s *Set) Return(e Entry) {
 	b.queue.ready.setAside(e, b.queue.compare)
 }
 
-// Hold stops a taken entry from counting towards back pressure.
-func (s *Set) Hold(e Entry) { s.hold(e, 1) }
+// Hold stops a taken entry from counting towards back pressure. The bin's copy of its FlowFile becomes the queue's.
+func (s *Set) Hold(e Entry) {
+	if b, slot := s.find(e.ID); b.files != nil {
+		s.weigh(b, e.File.Weight()-b.files[slot].Weight())
+		b.files[slot] = e.File
+	}
+	s.hold(e, 1)
+}
 
 // Unhold undoes Hold.
 func (s *Set) Unhold(e Entry) { s.hold(e, -1) }
@@ -173,7 +179,7 @@ func (s *Set) hold(e Entry, sign int64) {
 	s.leaveToBins(b)
 }
 
-// leaveToBins drops a saved block from memory once all of it is in bins, which have copies of their own.
+// leaveToBins drops a saved block from memory once all of it is in bins, so that it does not use up the budget.
 func (s *Set) leaveToBins(b *block) {
 	if b.held == b.live && b.stage == saved {
 		s.unload(b)
