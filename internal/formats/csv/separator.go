@@ -76,7 +76,7 @@ func findSeparator(sample []byte, whole bool, d Dialect, fields int) (string, er
 			continue
 		}
 		switch t := try(sample, whole, d); {
-		case t.split == 0, t.split == 1 && !t.first && !t.endsSample(sample):
+		case t.split == 0, t.split == 1 && !t.first:
 		case t.compare(&best) > 0:
 			best, rival = t, trial{}
 		case t.compare(&best) == 0:
@@ -94,11 +94,6 @@ func findSeparator(sample []byte, whole bool, d Dialect, fields int) (string, er
 		return best.separator, nil
 	}
 	return "", fmt.Errorf("the values may be separated by %q or by %q; set the Value Separator", best.separator, rival.separator)
-}
-
-// endsSample tells whether the one row that was split could be a header under a title, with no rows of its own.
-func (t *trial) endsSample(sample []byte) bool {
-	return t.width > 2 && bytes.HasSuffix(sample, []byte(t.last))
 }
 
 // onlyDecimalCommas tells whether each comma of a row stands between digits.

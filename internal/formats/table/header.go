@@ -74,11 +74,11 @@ func (r *Reader) countTitles() (int, error) {
 	rows, above := r.head, 0
 	for at, row := range rows[:min(len(rows), maxTitleRows+1)] {
 		if at > 0 && row.filled() > above && looksLikeNames(row) && mostlyWider(rows[at+1:], above) {
+			if at == 1 && r.leavesColumnsUnnamed(rows) {
+				return 0, nil
+			}
 			if r.surelyTitles(rows[:at], rows[at:]) {
 				return at, nil
-			}
-			if at == 1 && len(rows[0].Cells) >= row.extent() && above > 1 {
-				return 0, nil // a header that leaves some columns unnamed
 			}
 			return 0, fmt.Errorf("the header is either %s, or %s under a title; set Starting Row to the one that it is",
 				r.source.Place(rows[0].Number), r.source.Place(row.Number))
@@ -88,6 +88,15 @@ func (r *Reader) countTitles() (int, error) {
 		}
 	}
 	return 0, nil
+}
+
+// leavesColumnsUnnamed tells whether the first row is a header, though the second has more in it.
+func (r *Reader) leavesColumnsUnnamed(rows []*Row) bool {
+	first, second := rows[0], rows[1]
+	asHeader, _ := votes(rows[1:])
+	spans := r.options.Grid || len(first.Cells) >= second.extent()
+	overAnIndex := first.filled() == second.filled()-1 && first.extent() == second.extent()
+	return spans && !second.AfterGap && asHeader == 0 && (first.filled() > 1 || overAnIndex)
 }
 
 func mostlyWider(rows []*Row, width int) bool {
@@ -117,9 +126,12 @@ func (r *Reader) surelyTitles(above, table []*Row) bool {
 	case table[0].AfterGap:
 		return len(table) > 1 || len(above) <= fewTitles
 	case several == 1:
-		return asHeader > 0 && !padded
+		return asHeader > 0 && (!padded || 2*above[0].filled() <= table[0].filled())
+	case asHeader > 0:
+		return padded || len(above) <= fewTitles
 	}
-	return len(table) > 1 && padded || len(above) <= fewTitles && (padded || asHeader > 0)
+	// Over only two columns of words, a lone name could be a header that lacks the second.
+	return padded && table[0].filled() > 2 && (len(table) > 1 || len(above) <= fewTitles)
 }
 
 // looksLikeData tells whether the first row is more like those under it than unlike them.

@@ -134,7 +134,7 @@ func (r *Reader) surveyOnce() error {
 		return c.seen == seenNumber && c.marks.way() == decimalComma
 	})
 	for i := range columns {
-		columns[i].mark, columns[i].order = columns[i].decimalMark(commasAbout), columns[i].orders.way()
+		columns[i].mark, columns[i].order = columns[i].decimalMark(commasAbout && !r.options.PlainOnly), columns[i].orders.way()
 	}
 	r.columns = columns
 	return nil

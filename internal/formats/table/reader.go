@@ -81,27 +81,37 @@ func (r *Reader) readHead() (err error) {
 
 // Next returns the next record. A row that is malformed, or does not fit the schema, fails alone.
 func (r *Reader) Next() (record.Record, error) {
-	row, err := r.nextRow()
-	// Files that were joined repeat their header. Where every column is text, such a row could be data.
-	for err == nil && r.typed && r.repeatsHeader(row) {
-		row, err = r.nextRow()
-	}
+	row, err := r.nextData()
 	if err != nil {
 		return record.Record{}, err
 	}
 	values, reason := r.values(row)
-	if reason == nil {
-		return record.Record{Schema: r.schema, Values: values}, nil
+	if reason != nil {
+		return record.Record{}, r.refuse(row, reason)
 	}
+	return record.Record{Schema: r.schema, Values: values}, nil
+}
+
+// nextData passes over the headers of files that were joined. Where every column is text, such a row could be data.
+func (r *Reader) nextData() (*Row, error) {
+	row, err := r.nextRow()
+	for err == nil && r.typed && r.repeatsHeader(row) {
+		row, err = r.nextRow()
+	}
+	return row, err
+}
+
+// refuse returns the error of a row, which is a *record.BadError if the reason lies with that row alone.
+func (r *Reader) refuse(row *Row, reason error) error {
 	if failure, ok := errors.AsType[surveyError](reason); ok {
-		return record.Record{}, failure.error
+		return failure.error
 	}
 	reason = fmt.Errorf("%s: %w", r.source.Place(row.Number), reason)
 	content, err := r.source.Excerpt(r.header, row)
 	if err != nil {
-		return record.Record{}, errors.Join(reason, err)
+		return errors.Join(reason, err)
 	}
-	return record.Record{}, &record.BadError{Content: content, Err: reason}
+	return &record.BadError{Content: content, Err: reason}
 }
 
 func (r *Reader) nextRow() (*Row, error) {
