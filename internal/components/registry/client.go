@@ -47,14 +47,14 @@ type refusal struct {
 
 func (r *refusal) Error() string {
 	text := strings.TrimSpace(fmt.Sprintf("%d %s", r.status, http.StatusText(r.status)))
-	switch {
-	case r.message != "":
+	if r.message != "" {
 		text += fmt.Sprintf(" (%.200q)", r.message)
-	case r.status == http.StatusNotFound || r.status/100 == 3:
-		return text + ", which is not a registry's answer; check the URL"
 	}
-	if r.status == http.StatusUnauthorized || r.status == http.StatusForbidden {
+	switch {
+	case r.status == http.StatusUnauthorized || r.status == http.StatusForbidden:
 		text += "; check the user, its password and its rights"
+	case r.status == http.StatusNotFound && r.code <= r.status || r.status/100 == 3: // a registry's own codes are longer
+		text += "; check the URL"
 	}
 	return text
 }

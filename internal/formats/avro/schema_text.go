@@ -35,6 +35,9 @@ func ParseAny(text string) (*Schema, error) {
 		return nil, err
 	}
 	schema.Type, schema.Name = top.Type, cmp.Or(top.Name[strings.LastIndexByte(top.Name, '.')+1:], top.Type)
+	if schema.Record != nil { // "error" is a record too
+		schema.Type = "record"
+	}
 	schema.Canonical = parsed.Canonical()
 	return schema, nil
 }

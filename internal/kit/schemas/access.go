@@ -90,6 +90,9 @@ func (a *Access) reference(ctx context.Context, in record.Input) (id record.Sche
 	if size < 0 || size > len(first) {
 		return id, nil, fmt.Errorf("the Schema Reference Reader took %d of the %d bytes that it was given", size, len(first))
 	}
+	if size > 0 && int64(size) == sizeOf(in) { // or a message that was cut just there would pass for one without records
+		return id, nil, errors.New("the content ends right after its schema reference")
+	}
 	return id, first[:size], nil
 }
 

@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"context"
+	"io"
 	"io/fs"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 )
 
 // referencing writes one reference, and then records of the schema that it names. It opens the format's writer only
-// once it knows that schema, since a format may write as soon as it is opened.
+// once it knows that schema.
 type referencing struct {
 	ctx        context.Context
 	references record.SchemaReferenceWriter
@@ -44,10 +45,7 @@ func (w *referencing) begin() error {
 	if err != nil {
 		return err
 	}
-	if _, err := w.out.To.Write(prefix); err != nil {
-		return err
-	}
-	w.attributes = attributes
+	w.out.To, w.attributes = &prefixed{w.out.To, prefix}, attributes
 	return w.openFormat()
 }
 
@@ -88,3 +86,19 @@ func (w *referencing) Close() ([]record.Attribute, error) {
 }
 
 func (w *referencing) Schema() (*record.Schema, error) { return w.schema, nil }
+
+// prefixed puts a reference before the first byte, so that empty content stays empty.
+type prefixed struct {
+	to     io.Writer
+	prefix []byte
+}
+
+func (p *prefixed) Write(data []byte) (int, error) {
+	if len(p.prefix) > 0 && len(data) > 0 {
+		if _, err := p.to.Write(p.prefix); err != nil {
+			return 0, err
+		}
+		p.prefix = nil
+	}
+	return p.to.Write(data)
+}
