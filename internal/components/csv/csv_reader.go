@@ -25,7 +25,7 @@ type CSVReader struct {
 	schemas.Access
 	// The layout. custom is the one that the properties below describe.
 	Format string `prop:"CSV Format" default:"custom" values:"custom|rfc-4180|excel|tdf|mysql|informix-unload|informix-unload-csv"`
-	csvformat.Marks
+	csvformat.Layout
 	// What ends a row, besides any kind of line break.
 	RowEnd string `prop:"Record Separator" default:"\\n" when:"CSV Format=custom"`
 	// What stands for null where it has no quotes, such as NULL. An empty value is null in any case.
@@ -60,7 +60,7 @@ func (s *CSVReader) Validate() error {
 		ByPosition: s.ByPosition, UniqueNames: !s.Duplicates, AllText: s.Strategy == "csv-header-derived", PlainOnly: !s.Spellings,
 		DecimalMark: csvformat.DecimalMark(s.DecimalMark), Formats: s.Formats(),
 	}
-	problems := []error{s.Prepare(s.Strategy, schemas.CacheSize), s.CheckWith(s.Format, s.RowEnd)}
+	problems := []error{s.Prepare(s.Strategy, schemas.CacheSize), s.Check(s.Format, s.RowEnd)}
 	fromHeader := s.Strategy == "infer-schema" || s.table.AllText
 	switch {
 	case s.HasHeader == nil && (s.table.AllText || s.ByPosition), s.HasHeader != nil && *s.HasHeader:
@@ -109,7 +109,7 @@ func (s *CSVReader) Excerpt(ctx context.Context, in record.Input, r record.Recor
 }
 
 func (s *CSVReader) reading(attributes record.Attributes) (csv.Reading, error) {
-	dialect, err := s.DialectWith(s.Format, s.RowEnd, s.Null, attributes)
+	dialect, err := s.Dialect(s.Format, s.RowEnd, s.Null, attributes)
 	return csv.Reading{
 		Dialect: dialect, Charset: s.Charset, Table: s.table, FirstLine: s.FirstLine, Unwrap: s.Unwrap && s.Format == "rfc-4180",
 	}, err

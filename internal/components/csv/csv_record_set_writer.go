@@ -23,7 +23,7 @@ type CSVRecordSetWriter struct {
 	schemas.Writing
 	// The layout. custom is the one that the properties below describe.
 	Format string `prop:"CSV Format" default:"custom" values:"custom|rfc-4180|excel|tdf|mysql|informix-unload|informix-unload-csv"`
-	csvformat.Marks
+	csvformat.Layout
 	// Which values get quotes: those that need them, all, all but numbers, or none. NONE uses the Escape Character
 	// instead, or a backslash if that is not set. A null never has quotes.
 	Quoting sdk.Choice[quoteMode] `prop:"Quote Mode" default:"MINIMAL" when:"CSV Format=custom"`
@@ -60,7 +60,7 @@ func (quoteMode) Options() map[string]quoteMode {
 
 // Validate checks the settings.
 func (s *CSVRecordSetWriter) Validate() error {
-	problems := []error{s.PrepareWriting(s.Write, schemas.CacheSize), s.CheckWith(s.Format, s.RowEnd)}
+	problems := []error{s.PrepareWriting(s.Write, schemas.CacheSize), s.Check(s.Format, s.RowEnd)}
 	if s.ByteOrderMark && !s.Charset.IsUTF8() {
 		problems = append(problems, sdk.Invalid("Include Byte Order Mark", "needs the Character Set UTF-8; UTF-16 has a mark in any case"))
 	}
@@ -72,7 +72,7 @@ func (s *CSVRecordSetWriter) Validate() error {
 
 // NewWriter starts to write.
 func (s *CSVRecordSetWriter) NewWriter(ctx context.Context, out record.Output) (record.Writer, error) {
-	dialect, err := s.DialectWith(s.Format, s.RowEnd, s.Null, out.Attributes)
+	dialect, err := s.Dialect(s.Format, s.RowEnd, s.Null, out.Attributes)
 	if err != nil {
 		return nil, err
 	}

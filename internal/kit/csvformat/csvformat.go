@@ -2,22 +2,19 @@
 package csvformat
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/internal/formats/csv"
-	"github.com/weirflow/weir/internal/formats/table"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
 
-// Marks is embedded by a component that has the property CSV Format. The component declares that one itself, and
+// Layout is embedded by a component that has the property CSV Format. The component declares that one itself, and
 // Character Set too, since their defaults and older names differ. CSV Format may be custom, rfc-4180, excel, tdf,
 // mysql, informix-unload, informix-unload-csv, default or RFC4180.
-type Marks struct {
+type Layout struct {
 	// What stands between values: one character or several, with \t for a tab. Without it, a reader works out whether
 	// that is a comma, semicolon, tab or bar, and a writer takes a comma.
 	Separator sdk.Expr[string] `prop:"Value Separator,optional" when:"CSV Format=custom"`
@@ -32,16 +29,13 @@ type Marks struct {
 	Trim bool `prop:"Trim Fields" default:"true" when:"CSV Format=custom"`
 }
 
-// Check is for the component's Validate method. format is its CSV Format.
-func (m *Marks) Check(format string) error { return m.CheckWith(format, "") }
-
-// CheckWith is Check for a component that also has a Record Separator.
-func (m *Marks) CheckWith(format, rowEnd string) error {
+// Check is for the component's Validate method. It is given the CSV Format and the Record Separator.
+func (l *Layout) Check(format, rowEnd string) error {
 	if _, named := csv.Named(format); named {
 		return nil
 	}
 	d := csv.Dialect{RowEnd: Unescape(rowEnd)}
-	for _, mark := range m.marks(&d) {
+	for _, mark := range l.marks(&d) {
 		if text, constant := mark.property.Constant(); constant {
 			if err := mark.set(text); err != nil {
 				return sdk.Invalid(mark.name, "%v", err)
@@ -51,18 +45,13 @@ func (m *Marks) CheckWith(format, rowEnd string) error {
 	return check(&d)
 }
 
-// Dialect returns the layout of one FlowFile. attributes may be nil.
-func (m *Marks) Dialect(format string, attributes record.Attributes) (csv.Dialect, error) {
-	return m.DialectWith(format, "", "", attributes)
-}
-
-// DialectWith is Dialect for a component that also has a Record Separator and a Null String.
-func (m *Marks) DialectWith(format, rowEnd, null string, attributes record.Attributes) (csv.Dialect, error) {
+// Dialect returns the layout of one FlowFile, given the CSV Format, Record Separator and Null String.
+func (l *Layout) Dialect(format, rowEnd, null string, attributes record.Attributes) (csv.Dialect, error) {
 	if d, named := csv.Named(format); named {
 		return d, nil
 	}
-	d := csv.Dialect{Trim: m.Trim, RowEnd: Unescape(rowEnd), Null: Unescape(null)}
-	for _, mark := range m.marks(&d) {
+	d := csv.Dialect{Trim: l.Trim, RowEnd: Unescape(rowEnd), Null: Unescape(null)}
+	for _, mark := range l.marks(&d) {
 		text, err := mark.property.Eval(attributes)
 		if err != nil {
 			return d, fmt.Errorf("evaluate the %s: %w", mark.name, err)
@@ -89,25 +78,6 @@ func DecimalMark(property string) byte {
 	return property[0]
 }
 
-// Types says what Open makes of the columns.
-type Types bool
-
-// The values of Types.
-const (
-	AllText  Types = false
-	Inferred Types = true
-)
-
-// Open reads content that has a header. An empty value is null. After a *record.BadError, reading may go on.
-func (m *Marks) Open(ctx context.Context, in record.Input, format string, set charset.Charset, types Types) (record.Reader, error) {
-	d, err := m.Dialect(format, in.Attributes)
-	if err != nil {
-		return nil, err
-	}
-	options := &table.Options{Header: table.HeaderPresent, AllText: types == AllText}
-	return csv.Reading{Dialect: d, Charset: set, Table: options}.Open(ctx, in)
-}
-
 type mark struct {
 	name     string
 	property *sdk.Expr[string]
@@ -115,12 +85,12 @@ type mark struct {
 	several  bool
 }
 
-func (m *Marks) marks(d *csv.Dialect) [4]mark {
+func (l *Layout) marks(d *csv.Dialect) [4]mark {
 	return [...]mark{
-		{"Value Separator", &m.Separator, &d.Separator, true},
-		{"Quote Character", &m.Quote, &d.Quote, false},
-		{"Escape Character", &m.Escape, &d.Escape, false},
-		{"Comment Marker", &m.Comment, &d.Comment, false},
+		{"Value Separator", &l.Separator, &d.Separator, true},
+		{"Quote Character", &l.Quote, &d.Quote, false},
+		{"Escape Character", &l.Escape, &d.Escape, false},
+		{"Comment Marker", &l.Comment, &d.Comment, false},
 	}
 }
 
