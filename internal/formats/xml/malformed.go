@@ -27,9 +27,6 @@ func (s *Scanner) explain(err error) error {
 	if s.source.err != nil {
 		return fmt.Errorf("line %d: %w", s.Line(), s.source.err)
 	}
-	if _, limit := errors.AsType[limitError](err); limit {
-		return fmt.Errorf("line %d: %w", s.Line(), err)
-	}
 	syntax, isSyntax := errors.AsType[*xml.SyntaxError](err)
 	switch {
 	case errors.Is(err, io.EOF) && len(s.open) > 0:
@@ -45,6 +42,9 @@ func (s *Scanner) explain(err error) error {
 		err = s.reword(syntax.Msg)
 	}
 	line, column := s.decoder.InputPos()
+	if _, limit := errors.AsType[limitError](err); limit {
+		return fmt.Errorf("line %d: %w", line, err)
+	}
 	return fmt.Errorf("line %d, column %d: not well-formed XML: %w", line, column, err)
 }
 
@@ -65,7 +65,7 @@ func (s *Scanner) reword(message string) error {
 	case strings.HasPrefix(message, "unexpected EOF"):
 		return errors.New("the content ends in the middle of a tag, comment or CDATA section")
 	case isEntity && s.source.entities != nil && s.source.entities.refused[name] != "":
-		return fmt.Errorf("the entity %.*s %s", longest, entity, s.source.entities.refused[name])
+		return limitError{fmt.Errorf("the entity %.*s %s", longest, entity, s.source.entities.refused[name])}
 	case isEntity && strings.HasSuffix(entity, ";"):
 		return fmt.Errorf("%.*s is neither a character nor an entity that the document itself declares", longest, entity)
 	case isEntity:

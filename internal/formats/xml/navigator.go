@@ -7,8 +7,12 @@ import (
 	"github.com/antchfx/xpath"
 )
 
-// maxSteps bounds the work for one path. Each 64 bytes of text that it looks at count as a step.
-const maxSteps = 200_000_000
+// The work for one path is bounded by baseSteps, plus stepsPerNode for each node of the document.
+const (
+	baseSteps    = 50_000_000
+	stepsPerNode = 100
+	bytesPerStep = 4 // of the text that it looks at
+)
 
 // walk is what the navigators of one evaluation share.
 type walk struct {
@@ -25,8 +29,9 @@ func (w *walk) spend(steps int) {
 	if w.steps += steps; w.steps < w.check {
 		return
 	}
-	if w.check = w.steps + 1<<16; w.steps > maxSteps {
-		panic(stopped{fmt.Errorf("it takes more than the limit of %d steps; look for // inside a predicate", maxSteps)})
+	w.check = w.steps + 1<<16
+	if limit := baseSteps + stepsPerNode*len(w.nodes); w.steps > limit {
+		panic(stopped{fmt.Errorf("it takes more than the limit of %d steps; look for // inside a predicate", limit)})
 	}
 	if err := w.ctx.Err(); err != nil {
 		panic(stopped{err})
@@ -58,7 +63,7 @@ func (n *navigator) MoveToParent() bool        { return n.move(n.node().parent, 
 
 func (n *navigator) Value() string {
 	value := n.value(n.at)
-	n.spend(len(value) / 64)
+	n.spend(len(value) / bytesPerStep)
 	return value
 }
 

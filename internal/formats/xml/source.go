@@ -3,6 +3,7 @@ package xml
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -37,7 +38,7 @@ func (s *source) open(in record.Input) error {
 	if s.declared = declaredEncoding(head); s.declared != "" {
 		var err error
 		if set, err = charset.Lookup(s.declared); err != nil {
-			return errors.Join(errors.New("the XML declaration's encoding cannot be read"), err)
+			return fmt.Errorf("the encoding of the XML declaration: %w", err)
 		}
 	}
 	if in.Large == nil && set.IsUTF8() && bytes.HasPrefix(head, []byte("<")) {

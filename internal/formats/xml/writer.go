@@ -105,8 +105,7 @@ func (w *writer) Write(r record.Record) (err error) {
 	before := w.mark()
 	if w.root == "" {
 		if w.count > 0 {
-			w.err = errNoRootTag
-			return w.err
+			return errNoRootTag
 		}
 		w.declare()
 	}
