@@ -11,6 +11,8 @@ func Components() []sdk.Component {
 		sdk.Sink[PutSQL](sdk.Writes(attrGeneratedKey, attrErrorMessage, attrErrorCode, attrErrorState)),
 		sdk.Transform[ConvertJSONToSQL](sdk.Writes(attrMIMEType, "<sql>.table", "<sql>.catalog",
 			attrFragmentID, attrFragmentCount, attrFragmentIndex, "<sql>.args.N.type", "<sql>.args.N.value", "<sql>.args.N.format")),
+		sdk.Service[DatabaseRecordLookupService](),
+		sdk.Service[SimpleDatabaseLookupService](),
 	}
 }
 

@@ -1,0 +1,143 @@
+package sql
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/weirflow/weir/internal/components/sql/database"
+	"github.com/weirflow/weir/internal/components/sql/sqltext"
+	"github.com/weirflow/weir/internal/kit/lookups"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// lookupQuery reads the row of a key. All of its names come from the table's description, and the key is a parameter.
+type lookupQuery struct {
+	sql    string
+	key    *database.Column
+	schema *record.Schema
+}
+
+var renaming = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(.+)\s+AS\s+(.+)$`) })
+
+func newLookupQuery(syntax sqltext.Syntax, table *database.Table, keyColumn string, what selection) (*lookupQuery, error) {
+	key, err := columnNamed(syntax, table, keyColumn)
+	if err != nil {
+		return nil, err
+	}
+	q := &lookupQuery{key: key, schema: new(record.Schema)}
+	var expressions []string
+	add := func(c *database.Column, label string) {
+		if !slices.ContainsFunc(q.schema.Fields, func(f record.Field) bool { return f.Name == label }) {
+			q.schema.Fields = append(q.schema.Fields, record.Field{Name: label, Type: fieldType(c, what), Nullable: true})
+			expressions = append(expressions, taggedText(syntax, c))
+		}
+	}
+	for _, item := range what.items() {
+		if item == "*" && !what.single {
+			for _, c := range table.Columns {
+				add(c, c.Name)
+			}
+			continue
+		}
+		label := ""
+		if parts := renaming().FindStringSubmatch(item); parts != nil && table.Column(item) == nil {
+			item, label = parts[1], unquoted(syntax, parts[2]).Text
+		}
+		c, err := columnNamed(syntax, table, item)
+		if err != nil {
+			return nil, err
+		}
+		add(c, cmp.Or(label, c.Name))
+	}
+	q.sql = fmt.Sprintf("SELECT %s FROM %s t WHERE %s LIMIT 1", strings.Join(expressions, ", "), table.SQL, equalsKey(syntax, key))
+	if syntax == sqltext.PostgreSQL {
+		q.sql = "/*?*/" + q.sql // its link numbers the first "?" of the text, which must not be one in a name
+	}
+	return q, nil
+}
+
+func (s selection) items() (items []string) {
+	if s.single {
+		return []string{s.columns}
+	}
+	for item := range strings.SplitSeq(s.columns, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	if items == nil {
+		return []string{"*"}
+	}
+	return items
+}
+
+func unquoted(syntax sqltext.Syntax, text string) sqltext.Name {
+	if parts, ok := syntax.ParseName(strings.TrimSpace(text)); ok && len(parts) == 1 {
+		return parts[0]
+	}
+	return sqltext.Name{Text: strings.TrimSpace(text)}
+}
+
+func columnNamed(syntax sqltext.Syntax, table *database.Table, text string) (*database.Column, error) {
+	name := unquoted(syntax, text)
+	if c := table.Column(name.Text); c != nil {
+		return c, nil
+	}
+	var names []string
+	for _, c := range table.Columns {
+		if names = append(names, c.Name); !name.Quoted && strings.EqualFold(c.Name, name.Text) {
+			return c, nil
+		}
+	}
+	return nil, database.Errorf(database.BadSetup, "table %q has no column %.100q, and a lookup takes no expression; it has %.500s",
+		table.Name, name.Text, strings.Join(names, ", "))
+}
+
+func (q *lookupQuery) run(ctx context.Context, conn *database.Conn, key record.Value) (lookups.Result, error) {
+	rules := database.Rules{Profile: conn.Profile()}
+	key, err := rules.Convert(q.key, key)
+	if err != nil || key.Kind() == record.KindNull {
+		return lookups.Result{}, nil // no row can hold it, while MySQL would find 7 for "7up"
+	}
+	rows, err := conn.Query(ctx, q.sql, database.TextOf(key))
+	if err != nil || len(rows) == 0 {
+		return lookups.Result{}, err
+	}
+	row := &record.Record{Schema: q.schema, Values: make([]record.Value, len(rows[0]))}
+	for i, tagged := range rows[0] {
+		row.Values[i] = fromTaggedText(tagged, &q.schema.Fields[i].Type)
+	}
+	return lookups.Result{Value: record.Nested(row), Found: true}, nil
+}
+
+// qualified keeps SQLite from taking the name of a column that was dropped for a string.
+func qualified(c *database.Column) string { return "t." + c.SQL }
+
+// equalsKey compares a column with the one parameter, which is text, without passing through a float.
+func equalsKey(syntax sqltext.Syntax, c *database.Column) string {
+	key, onMySQL := "?", syntax == sqltext.MySQL
+	switch {
+	case syntax == sqltext.PostgreSQL:
+		key = "$1"
+	case c.Type == database.Binary:
+		key = "UNHEX(SUBSTR(?, 3))"
+	case c.Type == database.Any: // SQLite converts nothing for a column without a type
+		return qualified(c) + " IN (?1, CASE WHEN CAST(?1 + 0 AS TEXT) = ?1 THEN ?1 + 0 END)"
+	case onMySQL && (c.Type == database.Integer || c.Type == database.Flag) && c.Unsigned:
+		key = "CAST(? AS UNSIGNED)"
+	case onMySQL && (c.Type == database.Integer || c.Type == database.Flag):
+		key = "CAST(? AS SIGNED)"
+	case onMySQL && c.Type == database.Decimal:
+		key = fmt.Sprintf("CAST(? AS DECIMAL(%d, %d))", c.Precision, c.Scale)
+	case onMySQL && c.Type == database.Float && c.Bits == 32:
+		key = "CAST(? AS FLOAT)"
+	case onMySQL && c.Type == database.Instant:
+		key = "CONVERT_TZ(TRIM(TRAILING 'Z' FROM ?), '+00:00', @@time_zone)"
+	}
+	return qualified(c) + " = " + key
+}
