@@ -5,5 +5,11 @@ import "github.com/weirflow/weir/sdk"
 
 // Components returns the package's components.
 func Components() []sdk.Component {
-	return []sdk.Component{sdk.Transform[ReplaceText]()}
+	return []sdk.Component{
+		sdk.Transform[ExtractText](),
+		sdk.Transform[ReplaceText](),
+		sdk.Transform[RouteText](sdk.Writes(attrRoute, attrGroup)),
+		sdk.Transform[SplitText](sdk.Writes(
+			attrLineCount, attrFragmentSize, attrFragmentID, attrFragmentIndex, attrFragmentCount, attrOriginalFilename)),
+	}
 }
