@@ -16,6 +16,7 @@ import (
 	"github.com/weirflow/weir/internal/components/logs"
 	"github.com/weirflow/weir/internal/components/lookup"
 	"github.com/weirflow/weir/internal/components/merge"
+	"github.com/weirflow/weir/internal/components/query"
 	"github.com/weirflow/weir/internal/components/records"
 	"github.com/weirflow/weir/internal/components/recordsteps"
 	"github.com/weirflow/weir/internal/components/registry"
@@ -42,6 +43,7 @@ func Components() []sdk.Component {
 		logs.Components(),
 		lookup.Components(),
 		merge.Components(),
+		query.Components(),
 		records.Components(),
 		recordsteps.Components(),
 		registry.Components(),
