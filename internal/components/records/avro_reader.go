@@ -39,7 +39,7 @@ func (s *AvroReader) Validate() error {
 // NewReader starts to read.
 func (s *AvroReader) NewReader(ctx context.Context, in record.Input) (record.Reader, error) {
 	schema, rest, err := s.ForReading(ctx, in)
-	if err != nil && (len(in.Data) > 0 || in.Large != nil) { // content that carries only tombstones may name no schema
+	if err != nil && (len(in.Data) > 0 || in.Large != nil && in.Large.Size() > 0) { // content that carries only tombstones may name no schema
 		return nil, err
 	}
 	reader, err := s.readers.Open(rest, schema)
