@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -104,16 +105,19 @@ func (p *JoltTransformJSON) reshapeLines(ctx context.Context, spec *jolt.Spec, w
 	lines := bufio.NewScanner(charset.Charset{}.NewFileReader(f.Content()))
 	lines.Buffer(make([]byte, min(f.Size()+1, block)), formats.MaxHeld)
 	var out []byte
-	number := 1
-	for ; lines.Scan(); number++ {
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
-			continue
+	number := 0
+	for lines.Scan() {
+		// Values share the bytes of their text, which must never change. A lone CR ends a line too.
+		for line := range bytes.SplitSeq(bytes.Clone(lines.Bytes()), []byte{'\r'}) {
+			if number++; len(bytes.TrimSpace(line)) == 0 {
+				continue
+			}
+			if out, err = p.reshape(out, spec, line); err != nil {
+				return fmt.Errorf("line %d: %s", number, strings.TrimPrefix(err.Error(), "line 1, "))
+			}
+			out = append(out, '\n')
 		}
-		// Values share the bytes of their text, which must never change.
-		if out, err = p.reshape(out, spec, bytes.Clone(lines.Bytes())); err != nil {
-			return fmt.Errorf("the document on line %d: %w", number, err)
-		}
-		if out = append(out, '\n'); len(out) >= block {
+		if len(out) >= block {
 			if _, err := w.Write(out); err != nil || ctx.Err() != nil {
 				return errors.Join(err, ctx.Err())
 			}
@@ -121,7 +125,7 @@ func (p *JoltTransformJSON) reshapeLines(ctx context.Context, spec *jolt.Spec, w
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("line %d is longer than the limit of %s", number, sdk.Size(formats.MaxHeld))
+		return fmt.Errorf("line %d is longer than the limit of %s", number+1, sdk.Size(formats.MaxHeld))
 	}
 	_, err = w.Write(out)
 	return errors.Join(lines.Err(), err)

@@ -19,7 +19,8 @@ func TestResultsAndErrorsAreKeptUpToTheSize(t *testing.T) {
 			t.Fatal("the error was forgotten")
 		}
 	}
-	if calls != 2 {
+	cache.Forget("x")
+	if _, err := cache.Get("x"); err == nil || calls != 3 {
 		t.Errorf("compiled %d times", calls)
 	}
 	for i := range 100 {
