@@ -16,6 +16,7 @@ import (
 	"github.com/weirflow/weir/internal/components/logs"
 	"github.com/weirflow/weir/internal/components/lookup"
 	"github.com/weirflow/weir/internal/components/merge"
+	"github.com/weirflow/weir/internal/components/parquet"
 	"github.com/weirflow/weir/internal/components/query"
 	"github.com/weirflow/weir/internal/components/records"
 	"github.com/weirflow/weir/internal/components/recordsteps"
@@ -44,6 +45,7 @@ func Components() []sdk.Component {
 		lookup.Components(),
 		merge.Components(),
 		query.Components(),
+		parquet.Components(),
 		records.Components(),
 		recordsteps.Components(),
 		registry.Components(),

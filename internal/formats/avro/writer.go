@@ -6,7 +6,6 @@ import (
 	"io/fs"
 
 	"github.com/weirflow/weir/internal/formats"
-	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -65,15 +64,10 @@ func (ws *Writers) Open(out record.Output, schema *record.Schema) *Writer {
 
 // begin settles the schema. The first record is zero if there is none.
 func (w *Writer) begin(first record.Record) (err error) {
-	if w.inherited && w.out.Schema != nil {
-		if w.schema, err = w.out.Schema(); err != nil {
+	if w.inherited {
+		if w.schema, err = Inherit(w.out, first); err != nil {
 			return err
 		}
-	}
-	if w.schema == nil {
-		var merger convert.Merger
-		merger.Add(first)
-		w.schema = merger.Schema()
 	}
 	if w.compiled, err = w.owner.schemas.Get(Text(w.schema)); err != nil {
 		return fmt.Errorf("make an Avro schema for the records: %w", err)
@@ -93,7 +87,7 @@ func (w *Writer) Write(r record.Record) error {
 	if w.err != nil {
 		return w.err
 	}
-	if w.inherited && !w.holds(&r) {
+	if w.inherited && !Holds(w.schema, w.compiled.Record, &r) {
 		return record.ErrSchemaChanged
 	}
 	before := len(w.encoder.out)
@@ -107,15 +101,6 @@ func (w *Writer) Write(r record.Record) error {
 		w.flush()
 	}
 	return w.err
-}
-
-// holds tells whether the inherited schema keeps all of r. The Avro form of an inferred schema has more room than
-// that schema in some places, and other names in others, so either will do.
-func (w *Writer) holds(r *record.Record) bool {
-	if r.Schema.Avro != "" && w.schema.Avro != "" {
-		return r.Schema.Avro == w.schema.Avro
-	}
-	return convert.RecordFits(r, w.schema) || convert.RecordFits(r, w.compiled.Record)
 }
 
 func (w *Writer) flush() {
