@@ -2,14 +2,22 @@
 package recordsteps
 
 import (
+	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/kit/recordstep"
 	"github.com/weirflow/weir/sdk"
+	"github.com/weirflow/weir/sdk/record"
 )
 
 const (
 	attrRecordCount = "record.count"
 	attrMIMEType    = "mime.type"
 )
+
+// isoTimes converts values, with dates and times as ISO 8601.
+var isoTimes convert.Formats
+
+// declared tells a schema that someone wrote from one that was inferred.
+func declared(schema *record.Schema) bool { return schema.Name != "" }
 
 // Components returns the package's processors.
 func Components() []sdk.Component {

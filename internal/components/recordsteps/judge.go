@@ -45,7 +45,7 @@ type judge struct {
 	extra  bool // the record has a field that the schema lacks
 }
 
-// examine returns r with those values converted that can be, and with the schema's names for aliases.
+// examine returns r with those values converted that can be, the schema's names for aliases, and its defaults.
 func (j *judge) examine(r record.Record, schema *record.Schema, by rules) record.Record {
 	j.rules, j.faults, j.extra = by, j.faults[:0], false
 	if typed := j.record(&r, schema); typed != nil {
@@ -69,17 +69,21 @@ func (j *judge) record(r *record.Record, schema *record.Schema) *record.Record {
 	for i := range schema.Fields {
 		field := &schema.Fields[i]
 		at := finder.Match(field)
-		if at < 0 || j.seen[base+at] {
-			j.field(record.Missing(), field)
+		v, aliased := record.Missing(), false
+		if at >= 0 {
+			j.seen[base+at], v, aliased = true, r.Values[at], r.Schema.Fields[at].Name != field.Name
+		}
+		v, changed := j.field(v, field)
+		if !changed && !aliased {
 			continue
 		}
-		j.seen[base+at] = true
-		if v, changed := j.field(r.Values[at], field); changed || r.Schema.Fields[at].Name != field.Name {
-			if entries == nil {
-				entries = entriesOf(r)
-			}
-			entries[at] = record.Entry{Key: field.Name, Value: v}
+		if entries == nil {
+			entries = entriesOf(r)
 		}
+		if at < 0 {
+			at, entries = len(entries), append(entries, record.Entry{})
+		}
+		entries[at] = record.Entry{Key: field.Name, Value: v}
 	}
 	for at, seen := range j.seen[base:] {
 		if !seen && !r.Values[at].Missing() {
@@ -105,10 +109,10 @@ func entriesOf(r *record.Record) []record.Entry {
 func (j *judge) field(v record.Value, field *record.Field) (_ record.Value, changed bool) {
 	v, changed = j.value(field.Name, v, &field.Type)
 	switch {
-	case v.Kind() != record.KindNull || field.Nullable || field.Type.Kind == record.KindNull:
-	case field.Default.Kind() != record.KindNull:
+	case v.Kind() != record.KindNull:
+	case field.Default.Kind() != record.KindNull && (v.Missing() || !field.Nullable):
 		return field.Default, true
-	default:
+	case !field.Nullable && field.Type.Kind != record.KindNull:
 		j.report(field.Name, faultMissing, nil)
 	}
 	return v, changed
@@ -118,7 +122,7 @@ func (j *judge) value(name string, v record.Value, t *record.Type) (_ record.Val
 	if v.Kind() == record.KindNull || t == nil {
 		return v, false
 	}
-	declared := t
+	whole := t
 	if t.Kind == record.KindChoice {
 		t = j.choose(v, t)
 	}
@@ -133,7 +137,7 @@ func (j *judge) value(name string, v record.Value, t *record.Type) (_ record.Val
 	}
 	converted, err := j.convert(v, t)
 	if err == nil && j.strict && !standsFor(v, converted) {
-		err = convert.Mismatch(v, declared)
+		err = convert.Mismatch(v, whole)
 	}
 	if err != nil {
 		j.report(name, faultValue, err)

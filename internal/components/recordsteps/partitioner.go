@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/kit/recordstep"
 	"github.com/weirflow/weir/internal/lang/recordpath"
 	"github.com/weirflow/weir/sdk"
@@ -93,8 +92,6 @@ func (p *partitioner) add(r record.Record) error {
 	past.anything = max(past.anything, to.place)
 	return to.Write(r)
 }
-
-var isoTimes convert.Formats
 
 // identify spells out what the paths select in r. Values that read alike, such as 7 and "7", are one partition.
 func (p *partitioner) identify(r record.Record) (err error) {

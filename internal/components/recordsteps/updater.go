@@ -20,7 +20,7 @@ type updater struct {
 
 func (u *updater) change(dst []record.Record, r record.Record) ([]record.Record, error) {
 	u.variables.index++
-	u.variables.declared = r.Schema.Name != ""
+	u.variables.declared = declared(r.Schema)
 	u.editor = recordpath.Edit(r, u.grown)
 	for i := range u.assignments {
 		a := &u.assignments[i]

@@ -14,7 +14,7 @@ import (
 // ValidateRecord sends the records that fit a schema one way, and the others another.
 //
 // A record is invalid if it lacks a required field, or has a value that its type cannot hold without loss. Valid records
-// keep their fields, with values in the schema's types. Invalid ones stay as they came. Tombstones count as valid, and
+// take the schema's types and defaults, and keep any extra fields. Invalid ones stay as they came. Tombstones count as valid, and
 // keep their places. A record that cannot be parsed goes to failure alone.
 type ValidateRecord struct {
 	// Reads the incoming records.

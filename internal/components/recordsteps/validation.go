@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/kit/recordstep"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
@@ -106,13 +107,28 @@ func (v *validation) sort(r record.Record) error {
 	}
 	faults := v.judge.faults
 	if len(faults) == 0 {
-		return v.valid.Write(typed)
+		return v.writeValid(typed)
 	}
 	if err := v.invalid.Write(r); err != nil {
 		return fmt.Errorf("%v, and the writer for invalid records refuses it: %w", faults[0], err)
 	}
 	v.note(faults)
 	return nil
+}
+
+// writeValid puts a record without extra fields in the schema itself, so that a writer can name that.
+func (v *validation) writeValid(r record.Record) error {
+	if r.Schema == v.wanted || v.judge.extra || !declared(v.wanted) {
+		return v.valid.Write(r)
+	}
+	conformed, err := isoTimes.Conform(r, v.wanted, make([]record.Value, len(v.wanted.Fields)))
+	if err != nil {
+		return recordstep.Bad(err)
+	}
+	if r.JSON != nil && convert.EqualRecords(&r, &conformed) {
+		conformed.JSON = r.JSON
+	}
+	return v.valid.Write(conformed)
 }
 
 // note keeps the first fault of each place.
@@ -155,7 +171,7 @@ func (v *validation) validSchema() (*record.Schema, error) {
 	if err := v.loadSchemas(); err != nil {
 		return nil, err
 	}
-	if inferred := v.wanted.Name == ""; inferred || !v.AllowExtra {
+	if !declared(v.wanted) || !v.AllowExtra {
 		return v.wanted, nil
 	}
 	var j judge

@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/weirflow/weir/internal/formats/shape"
@@ -31,7 +32,10 @@ func (r *Reader) AsWritten() (record.Reader, func(record.Value, *record.Type) (r
 }
 
 func (w *asWritten) Next() (record.Record, error) {
-	row, err := w.nextData()
+	row, err := w.nextRow()
+	for err == nil && w.typed && w.repeatsHeader(row) {
+		row, err = w.nextRow()
+	}
 	if err != nil {
 		return record.Record{}, err
 	}
@@ -39,8 +43,11 @@ func (w *asWritten) Next() (record.Record, error) {
 	if reason == nil && w.extras == nil {
 		return record.Record{Schema: w.schema, Values: values}, nil
 	}
-	if _, fatal := errors.AsType[surveyError](reason); fatal || w.fault(row) != nil {
-		return record.Record{}, w.refuse(row, reason)
+	if failure, fatal := errors.AsType[surveyError](reason); fatal {
+		return record.Record{}, failure.error
+	}
+	if w.fault(row) != nil {
+		return record.Record{}, w.unreadable(row, reason)
 	}
 	if reason != nil {
 		values = w.cells(row)
@@ -68,4 +75,12 @@ func (w *asWritten) cells(row *Row) []record.Value {
 		}
 	}
 	return values
+}
+
+func (w *asWritten) unreadable(row *Row, reason error) error {
+	content, err := w.source.Excerpt(w.header, row)
+	if err != nil {
+		return errors.Join(reason, err)
+	}
+	return &record.BadError{Content: content, Err: fmt.Errorf("%s: %w", w.source.Place(row.Number), reason)}
 }

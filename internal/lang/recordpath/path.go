@@ -117,7 +117,9 @@ func (p *Path) Select(dst []Field, r record.Record) ([]Field, error) {
 // SelectFrom is Select in which `.` is a field that an edit of r is asking about.
 func (p *Path) SelectFrom(dst []Field, r record.Record, current Field) ([]Field, error) {
 	if p.plain != nil {
-		return append(dst, p.selectPlain(&r)), nil
+		dst = append(dst, Field{})
+		p.selectPlain(&dst[len(dst)-1], &r)
+		return dst, nil
 	}
 	x := startRun(p, r)
 	defer x.release()
@@ -140,6 +142,12 @@ func (p *Path) SelectFrom(dst []Field, r record.Record, current Field) ([]Field,
 
 // First returns the first value that p selects in r, or a missing one.
 func (p *Path) First(r record.Record) (record.Value, error) {
+	if p.plain != nil {
+		if _, value := p.findPlain(r.Schema, r.Values); value != nil {
+			return *value, nil
+		}
+		return record.Missing(), nil
+	}
 	var room [1]Field
 	fields, err := p.Select(room[:0], r)
 	if len(fields) == 0 {
@@ -148,12 +156,35 @@ func (p *Path) First(r record.Record) (record.Value, error) {
 	return fields[0].Value, nil
 }
 
-func (p *Path) selectPlain(r *record.Record) (f Field) {
-	f, _ = p.plain[0].in(r.Schema, r.Values)
-	for _, child := range p.plain[1:] {
-		f, _ = child.of(&f)
+// findPlain returns the declaration and the value of the field that a plain path names, either of which may be nil.
+func (p *Path) findPlain(schema *record.Schema, values []record.Value) (field *record.Field, value *record.Value) {
+	for _, child := range p.plain {
+		i := child.find(schema)
+		if i < 0 {
+			return nil, nil
+		}
+		field, value, schema = &schema.Fields[i], nil, nil
+		if values != nil {
+			value, values = &values[i], nil
+		}
+		if value == nil || isNull(*value) {
+			schema = field.Type.Schema
+		} else if r := value.Record(); r != nil {
+			schema, values = r.Schema, r.Values
+		}
 	}
-	return f
+	return field, value
+}
+
+func (p *Path) selectPlain(into *Field, r *record.Record) {
+	into.Name, into.Value = p.plain[len(p.plain)-1].name, record.Missing()
+	field, value := p.findPlain(r.Schema, r.Values)
+	if field != nil {
+		into.Name, into.Type = field.Name, &field.Type
+	}
+	if value != nil {
+		into.Value = *value
+	}
 }
 
 // Update returns a copy of r in which each selected field has the value that change gives it. See Editor.Set.
