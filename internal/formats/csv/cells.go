@@ -145,10 +145,9 @@ func (p *printer) escaped(dst []byte, text string, first bool) ([]byte, error) {
 	d := &p.Dialect
 	for i, r := range text {
 		character := text[i : i+utf8.RuneLen(r)]
-		// A quote means something only at the start of a value, but NiFi's readers know that too, so it is left alone elsewhere.
 		protect := p.special[text[i]] && (r == 0 || r == '\n' || r == '\r' || character == d.Escape ||
 			startsWith(d.Separator, character) || startsWith(d.otherRowEnd(), character) ||
-			character == d.Quote && strings.TrimSpace(text[:i]) == "")
+			character == d.Quote && strings.TrimSpace(text[:i]) == "") // further on, a quote is only text
 		if !protect && (i > 0 || !first || character != d.Comment) {
 			dst = append(dst, character...)
 			continue
@@ -156,7 +155,7 @@ func (p *printer) escaped(dst []byte, text string, first bool) ([]byte, error) {
 		if d.Escape == "" {
 			return dst, errNoEscape
 		}
-		if at := strings.IndexRune("\x00\n\r", r); at >= 0 {
+		if at := strings.IndexRune("\x00\n\r", r); at > 0 || at == 0 && d.Dump {
 			character = "0nr"[at : at+1]
 		}
 		dst = append(append(dst, d.Escape...), character...)

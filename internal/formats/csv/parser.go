@@ -166,6 +166,7 @@ func (p *parser) quotedCell(text string, start int) (end int, err error) {
 		value = value[1 : len(value)-1]
 	}
 	p.add(value)
+	p.filled = p.filled || value != "" && !p.Trim
 	return p.skipPadding(text, end, true), nil
 }
 

@@ -95,7 +95,6 @@ func (s *scanner) afterStrayQuote(text string, fault error) (string, error) {
 	}
 	_, err := s.row(text[first:])
 	whole := err == nil && s.width > 1 && len(s.cells) == s.width
-	// The row that the stray quote ran into may have quotes of its own, so that one is parsed again in any case.
 	s.rescanned += int64(len(text))
 	if s.cells = s.cells[:0]; whole {
 		return text[:first], errUnclosed

@@ -20,7 +20,7 @@ var separators = [...]string{",", ";", "\t", "|"}
 
 // announced returns the separator that a first line such as sep=; names, as Excel reads it.
 func announced(sample []byte) (string, bool) {
-	const longest = len(`"sep=....",,,,`)
+	const longest = len(`"sep="`) + utf8.UTFMax + 1
 	line := formats.Share(sample[:min(len(sample), longest)])
 	if end := strings.IndexAny(line, "\r\n"); end >= 0 {
 		line = line[:end]

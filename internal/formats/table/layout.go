@@ -16,6 +16,7 @@ import (
 type column struct {
 	survey
 	mark, order way
+	faulty      bool // some cell had no value to give
 }
 
 // layOut finds the header, the schema, and each field's column.
@@ -79,7 +80,7 @@ func (r *Reader) derive(labels []string) error {
 		field := record.Field{Name: name, Type: record.Type{Kind: record.KindString}, Nullable: true}
 		if r.columns != nil {
 			c := &r.columns[at]
-			if c.seen == 0 && (at >= len(labels) || labels[at] == "") {
+			if c.seen == 0 && !c.faulty && (at >= len(labels) || labels[at] == "") {
 				continue
 			}
 			if !r.options.AllText {
@@ -121,10 +122,9 @@ func (r *Reader) surveyOnce() error {
 		if more := len(cells) - len(columns); more > 0 {
 			columns = append(columns, make([]column, more)...)
 		}
-		for at, cell := range cells {
-			if c := &columns[at]; c.seen&seenText == 0 || !r.inferred {
-				c.add(cell, r.options)
-			}
+		r.surveyRow(columns, cells)
+		for _, fault := range row.Faults {
+			columns[fault.Column].faulty = true
 		}
 	})
 	if err != nil {
@@ -138,6 +138,23 @@ func (r *Reader) surveyOnce() error {
 	}
 	r.columns = columns
 	return nil
+}
+
+// surveyRow passes over the columns that are known to be text.
+func (r *Reader) surveyRow(columns []column, cells []record.Value) {
+	if r.inferred {
+		for at, cell := range cells {
+			if c := &columns[at]; c.seen&seenText == 0 {
+				c.add(cell, r.options)
+			}
+		}
+		return
+	}
+	for i, at := range r.places {
+		if at >= 0 && at < len(cells) && r.schema.Fields[i].Type.Kind != record.KindString {
+			columns[at].add(cells[at], r.options)
+		}
+	}
 }
 
 // eachRow visits the rows under the header, in a pass of its own.
