@@ -28,6 +28,8 @@ func For(p *plan.Plan) (all []flow.Advice) {
 			all = append(all, g.unkeyedBundles(&step)...)
 		case "PutSQL":
 			all = append(all, pastes(&step, "", "SQL Statement")...)
+		case "QueryRecord", "JoinEnrichment":
+			all = append(all, pastesIntoQueries(&step)...)
 		case "ReplaceText":
 			if sink := g.runsContentOf(step.ID, map[string]bool{}); sink != nil {
 				runs := fmt.Sprintf(" that %q runs", sink.Name)

@@ -58,7 +58,7 @@ func (p *JoinEnrichment) join(ctx context.Context, tx *sdk.Tx, pair []*sdk.File)
 		original, enrichment = enrichment, original
 	}
 	if hasRole(original, enrichmentRole) || hasRole(enrichment, originalRole) {
-		return fmt.Errorf("two FlowFiles of one group have the role %s; a pair needs one of each, so merge what was split", original.Get(roleAttribute))
+		return fmt.Errorf("the two FlowFiles of a group both have the role %s; a pair needs one of each, so merge what was split", original.Get(roleAttribute))
 	}
 	j := &joining{
 		JoinEnrichment: p, result: tx.Join(pair),

@@ -43,7 +43,6 @@ type QueryRecord struct {
 	Failure sdk.Rel
 
 	statements []*statement
-	routes     []sdk.Rel
 	running    running
 }
 
@@ -58,13 +57,18 @@ func (p *QueryRecord) Validate() error {
 		if q.Name == "original" || q.Name == "failure" {
 			err = sdk.Invalid(q.Name, "is a relationship already; give the query another name")
 		}
-		p.statements, p.routes, problems = append(p.statements, s), append(p.routes, sdk.NewRel(q.Name)), append(problems, err)
+		p.statements, problems = append(p.statements, s), append(problems, err)
 	}
 	return errors.Join(append(problems, checkDecimals(p.Precision, p.Scale))...)
 }
 
 // Routes returns a relationship for each query.
-func (p *QueryRecord) Routes() []sdk.Rel { return p.routes }
+func (p *QueryRecord) Routes() (routes []sdk.Rel) {
+	for _, q := range p.Queries {
+		routes = append(routes, sdk.NewRel(q.Name))
+	}
+	return routes
+}
 
 // Close closes the temporary databases.
 func (p *QueryRecord) Close(context.Context) error { return p.running.pool.Close() }

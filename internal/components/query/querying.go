@@ -60,7 +60,7 @@ func (q *querying) run(ctx context.Context) (err error) {
 		err = q.pass.Each(q.visit)
 	}
 	for i := 0; i < len(q.results) && err == nil; i++ {
-		err = q.results[i].failed(q.send(&q.results[i], q.routes[i]))
+		err = q.results[i].failed(q.send(&q.results[i]))
 	}
 	if err != nil {
 		return err
@@ -173,7 +173,7 @@ func (q *querying) close(r *result) error {
 	return q.output(r).Close()
 }
 
-func (q *querying) send(r *result, to sdk.Rel) error {
+func (q *querying) send(r *result) error {
 	if r.scanner != nil {
 		if err := q.close(r); err != nil {
 			return err
@@ -185,7 +185,7 @@ func (q *querying) send(r *result, to sdk.Rel) error {
 		r.output.File.Drop()
 	default:
 		r.output.File.Set(routeAttribute, r.property)
-		r.output.File.Route(to)
+		r.output.File.Route(sdk.NewRel(r.property))
 	}
 	return nil
 }

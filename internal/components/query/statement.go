@@ -2,6 +2,7 @@ package query
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/weirflow/weir/internal/components/query/engine"
@@ -23,18 +24,30 @@ func newStatement(property string, text sdk.Expr[string], tables ...string) (_ *
 	s := &statement{property: property, text: text, tables: tables}
 	if sql, constant := text.Constant(); constant {
 		s.constant, err = engine.Compile(sql, tables...)
-	} else if sql, values, evalErr := s.withHoles(nil); evalErr == nil {
-		for i := range values {
-			values[i] = "00" // fits between any quotes
-		}
-		if sql, bare := syntax.Paste(sql, values); bare == nil {
-			_, err = syntax.Parse(sql)
-		}
+	} else {
+		err = s.checkSyntax()
 	}
 	if err != nil {
 		return nil, sdk.Invalid(property, "is not a query that can run: %v", err)
 	}
 	return s, nil
+}
+
+// standIn is a value that fits between any quotes. As attributes, it gives itself for every name.
+type standIn string
+
+func (s standIn) Lookup(string) (string, bool) { return string(s), true }
+
+// checkSyntax can tell something only if every ${...} stands within quotes, and so cannot change the syntax.
+func (s *statement) checkSyntax() error {
+	const value = "00"
+	sql, values, evalErr := s.withHoles(standIn(value))
+	sql, bare := syntax.Paste(sql, slices.Repeat([]string{value}, len(values)))
+	if evalErr != nil || bare != nil || len(values) != strings.Count(s.text.String(), "${") {
+		return nil
+	}
+	_, err := syntax.Parse(sql)
+	return err
 }
 
 func (s *statement) withHoles(attributes sdk.Attributes) (sql string, values []string, err error) {

@@ -72,7 +72,7 @@ func (b *binder) aggregate(e *syntax.Expr, sc scope, in *inputs) (_ scalar.Opera
 	}
 	if e.Over != nil {
 		sql += " OVER (" + b.window(e, inner) + ")"
-	} else if read := b.read[start:]; len(read) > 0 && !slices.Contains(read, sc.level) {
+	} else if read := b.read[start:]; slices.ContainsFunc(read, sc.liesWithin) && !slices.Contains(read, sc.level) {
 		b.fail(e.At, "%s reads only the columns of an outer query; give its own SELECT a FROM", e.Name)
 	}
 	if aggregates[e.Name] == "group_concat" {

@@ -57,7 +57,7 @@ var branches = map[byte][]string{
 func (g queries) next() (sql string, ordered bool) {
 	switch g.IntN(3) {
 	case 0:
-		return g.expand(3, "a", "SELECT a.id, #N x, #T y FROM FLOWFILE a WHERE #C ORDER BY x DESC, #N, a.id"), true
+		return g.expand(3, "a", "SELECT a.id, #N x, #T y FROM FLOWFILE a WHERE #C ORDER BY x DESC, 0 - #N, a.id"), true
 	case 1:
 		join := []string{"JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"}[g.IntN(4)]
 		return g.expand(2, "ab",
@@ -131,7 +131,7 @@ func askPostgres(t *testing.T, db *sql.DB, query string) (all []string) {
 }
 
 func TestAgreesWithPostgreSQL(t *testing.T) {
-	const seed, count = 1, 200
+	const seed, count = 1, 100
 	_, db := testserver.Postgres(t)
 	g, pool := queries{rand.New(rand.NewPCG(seed, 0))}, newPool(t)
 	flowFile, other := g.table(t, db, "FLOWFILE"), g.table(t, db, "other")

@@ -74,6 +74,10 @@ func (b *binder) find(s *source, name string) (i int, guessed bool) {
 	return slices.IndexFunc(s.columns, func(c column) bool { return c.star }), true
 }
 
+func (l *level) liesWithin(other *level) bool {
+	return l.outer.level != nil && (l.outer.level == other || l.outer.liesWithin(other))
+}
+
 func (l *level) sourceNamed(name string) *source {
 	for _, s := range l.sources {
 		if strings.EqualFold(s.name, name) {
