@@ -34,6 +34,7 @@ func TestInferredNumbers(t *testing.T) {
 		column(nil, "1||-2|9223372036854775807", "1|null|-2|9223372036854775807"),
 		column(nil, "1|1.50|123456789012345678901234567890", "1|1.50|123456789012345678901234567890"),
 		column(nil, ".5|1.2E+11|1e-7|\u22123", "0.5|1.2E+11|1e-7|-3"),
+		column(nil, "１２．５", "12.5"),
 		column(nil, "1.234|5", "1.234|5"),
 		column(nil, "1,234|1,234.50|12,34,567", "1234|1234.50|1234567"),
 		column(nil, "1,234|1,234,567", "1234|1234567"),
@@ -100,7 +101,7 @@ func TestValuesInAGivenSchema(t *testing.T) {
 	runReads(t, []readCase{
 		column(of("int"), "007|+1|42.0|1 000|(5)|4x|1.5|3000000000", "7|1|42|1000|-5", `"4x" is not`, "1.5 does not fit", "3000000000 does not fit"),
 		column(of("int"), "1,234|7", "7", "Decimal Separator"),
-		column(of("int"), "1,234|junk|1,234,567", "1234|1234567", "junk"),
+		column(of("int"), "1,234|junk|1,234,567", "1234|1234567", "make it the Null String"),
 		column(of("decimal"), "$1,234.50|-€5|12%", "1234.500|-5.000", `"12%" is not`),
 		column(of("decimal"), "1.234|2,5", "1234.000|2.500"),
 		column(of("decimal"), "1.5|1.234|2,5", "1.500|2.500", "is ambiguous"),

@@ -118,6 +118,9 @@ func TestCells(t *testing.T) {
 func TestNumbersAndDatesThatWereTypedAsText(t *testing.T) {
 	content := sheet(row("n", "day"), row("1.5", number("45352", asDate)), row(text("1.234,5"), text("31.12.2024")))
 	want(t, reader(t), content, `{'n':1.5,'day':'2024-03-01'} {'n':1234.5,'day':'2024-12-31'}`)
+	content = sheet(row("n", "day"), row(text("0,5"), text("1 Mar 2024")))
+	want(t, reader(t), content, `{'n':0.5,'day':'2024-03-01'}`)
+	want(t, reader(t, props{"Infer Other Spellings": false}), content, `{'n':'0,5','day':'1 Mar 2024'}`)
 	content = sheet(row("n"), row("1.5"), row(text("1,234")))
 	want(t, reader(t), content, `{'n':1.5}`, "Decimal Separator")
 	want(t, reader(t, props{"Decimal Separator": ","}), content, `{'n':1.5} {'n':1.234}`)

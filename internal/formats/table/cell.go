@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/lang/java"
@@ -107,6 +108,8 @@ func (r *Reader) spelledNumber(text string, t *record.Type, column int) (record.
 	switch {
 	case !n.any() && (text == "NaN" || strings.TrimPrefix(text, "-") == "Infinity"):
 		return record.String(text), nil
+	case !n.any() && !r.options.Grid && !strings.ContainsFunc(text, unicode.IsDigit):
+		return record.Value{}, fmt.Errorf("%w; if it stands for no value, make it the Null String", convert.Mismatch(record.String(text), t))
 	case !n.any() && r.options.DecimalMark != 0:
 		return record.Value{}, fmt.Errorf("%w with the Decimal Separator %q", convert.Mismatch(record.String(text), t), string(r.options.DecimalMark))
 	case !n.any():
@@ -176,7 +179,7 @@ func patternSetting(kind record.Kind) string {
 }
 
 func (r *Reader) orKeepText() string {
-	if r.inferred && !r.options.Grid {
+	if r.inferred {
 		return ", or set Infer Other Spellings to false to keep it as text"
 	}
 	return ""

@@ -50,7 +50,7 @@ type spelledNumber struct {
 
 // parseNumber reads text with a decimal point, and with a decimal comma.
 func parseNumber(text string) (n spelledNumber) {
-	negative := false
+	text, negative := strings.Map(narrow, text), false
 	if inner, ok := enclosed(text, "(", ")"); ok {
 		text, negative, n.weak = inner, true, true
 	}
@@ -77,6 +77,14 @@ func parseNumber(text string) (n spelledNumber) {
 		}
 	}
 	return n
+}
+
+// narrow turns the full-width digits and signs of East Asian keyboards into ASCII.
+func narrow(r rune) rune {
+	if r >= '＋' && r <= '９' {
+		return r - '０' + '0'
+	}
+	return r
 }
 
 func enclosed(text, before, after string) (string, bool) {

@@ -198,7 +198,9 @@ func (s *survey) fieldType(mark way, o *Options) record.Type {
 		precision = 9
 	}
 	switch {
-	case o.Grid && !s.typed, s.allMarks().conflicts(), s.orders.conflicts():
+	case o.Grid && !s.typed && (o.PlainOnly || s.seen == seenNumber && s.measures[max(mark, decimalPoint)].scale == 0):
+		// Whole numbers that someone made text are codes.
+	case s.allMarks().conflicts(), s.orders.conflicts():
 	case s.seen == seenNumber && (!s.weak || s.typed || s.marks.way() != undecided):
 		return s.measures[max(mark, decimalPoint)].fieldType()
 	case s.seen == seenBool:
