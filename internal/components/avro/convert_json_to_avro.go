@@ -20,7 +20,8 @@ const attrErrors = "errors"
 // array of them, one on each line, or several in a row, and converts their values as ConvertRecord does.
 //
 // Records that do not fit the schema are left out, and the whole original then goes to incompatible as well.
-// ConvertRecord fails just those records instead.
+// ConvertRecord with a JsonTreeReader fails just those records instead, and has the settings for date formats and
+// lenient JSON that a reason may name.
 type ConvertJSONToAvro struct {
 	// The files that describe a Hadoop file system.
 	Hadoop sdk.Unsupported `prop:"Hadoop configuration files" was:"Hadoop configuration Resources" why:"Weir reads no schemas from Hadoop; put the schema's text in Record schema"`

@@ -92,6 +92,13 @@ func TestEachPublishedRecordGetsItsOwnFrame(t *testing.T) {
 		"Schema Write Strategy":   "schema-reference-writer",
 		"Schema Reference Writer": sdktest.Service(sdk.Service[registry.ConfluentEncodedSchemaReferenceWriter]()),
 	})
+	server.Intercept(func(w http.ResponseWriter, _ *http.Request) bool { // the publisher must wait this out
+		down := len(server.Requests()) == 1
+		if down {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+		return down
+	})
 	publisher := b.recordPublisher(props{"Record Writer": writer, "Message Key Field": "n", "Use Transactions": false})
 	publisher.Put(`{"n":1} {"n":"x"} {"n":2,"note":"y"}`).Run().Want("failure", `{"n":"x"}`)
 	wantList(t, shown(b.read()), "1="+frame2+"\x02-\x02", "2="+frame2+"\x02y\x04")

@@ -40,13 +40,14 @@ const headerPrefix = "request.header."
 // Validate checks the settings.
 func (s *ConfluentSchemaRegistry) Validate() error {
 	problems := []error{s.prepare("Schema Registry URLs", s.URLs, s.User, s.Password)}
+	headerName := regexp.MustCompile("^[-!#$%&'*+.^_`|~0-9A-Za-z]+$")
 	for _, property := range s.Headers {
 		name, prefixed := strings.CutPrefix(property.Name, headerPrefix)
 		value := strings.TrimSpace(property.Value.Reveal()) // a token from a file ends with a line break
-		switch token, _ := regexp.MatchString("^[-!#$%&'*+.^_`|~0-9A-Za-z]+$", name); {
+		switch {
 		case !prefixed:
 			problems = append(problems, sdk.Invalid(property.Name, "is not a property of ConfluentSchemaRegistry; a header is named %sNAME", headerPrefix))
-		case !token:
+		case !headerName.MatchString(name):
 			problems = append(problems, sdk.Invalid(property.Name, "does not end with the name of an HTTP header"))
 		case value == "" || strings.ContainsFunc(value, unicode.IsControl):
 			problems = append(problems, sdk.Invalid(property.Name, "must be one line of text"))

@@ -113,9 +113,11 @@ func TestASchemaMayUseTheTypesOfOtherSubjects(t *testing.T) {
 
 func TestAnEndlessChainOfReferencesIsRefused(t *testing.T) {
 	server := registrytest.Confluent(t).Started()
-	server.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
-		_, _ = fmt.Fprintf(w, `{"schema":%q,"references":[{"subject":"s","version":%d}]}`, ordersV1, len(server.Requests()))
-		return true
-	})
-	asking(t, confluentAt(server.URL)).wantRefusal(id{Name: "s"}, "limit of 200 other schemas")
+	for padding, says := range map[int]string{0: "limit of 200 other schemas", 1 << 20: "limit of 4 MB"} {
+		server.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+			_, _ = fmt.Fprintf(w, `{"schema":"%s{}","references":[{"subject":"s","version":%d}]}`, strings.Repeat(" ", padding), len(server.Requests()))
+			return true
+		})
+		asking(t, confluentAt(server.URL)).wantRefusal(id{Name: "s"}, says)
+	}
 }

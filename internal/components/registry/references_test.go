@@ -6,8 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weirflow/weir/internal/components/csv"
 	"github.com/weirflow/weir/internal/components/records"
 	"github.com/weirflow/weir/internal/components/registry/registrytest"
+	"github.com/weirflow/weir/internal/components/xml"
 	"github.com/weirflow/weir/internal/formattest"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
@@ -69,6 +71,23 @@ func TestEachFormOfReferenceIsWrittenAndReadInEachFormat(t *testing.T) {
 			back := converter(t, format[1], use[records.JsonRecordSetWriter](props{"Schema Write Strategy": "schema-name"}))
 			wantAttributes(t, back.PutFile(f).Run().Want("success", asJSON).One("success"), "schema.name", "orders", "schema.version", "2")
 		}
+	}
+}
+
+func TestOtherFormatsGetReferencesFromTheSameKit(t *testing.T) {
+	registry := confluentAt(registrytest.Confluent(t).Started().Add(orders...).URL)
+	w, r := merge(named("orders", registry), framed), reading("confluent-encoded", registry)
+	for name, format := range map[string][2]any{
+		"csv": {use[csv.CSVRecordSetWriter](w), use[csv.CSVReader](r, props{"Treat First Line as Header": true})},
+		"xml": {use[xml.XMLRecordSetWriter](w, props{"Name of Root Tag": "all"}), use[xml.XMLReader](r, props{"Expect Records as Array": true})},
+	} {
+		f := converter(t, fromJSON, format[0]).Put(`{"n":1} {"n":777}`).Run().One("success")
+		if !strings.HasPrefix(f.Content, frame2) {
+			t.Errorf("%s is %q", name, f.Content)
+		}
+		back := converter(t, format[1], toJSON).Put(strings.Replace(f.Content, "777", "x", 1))
+		bad := back.Run().Want("success", `[{"note":"none","n":1}]`).One("failure")
+		back.Put(strings.NewReplacer(",x", ",2", ">x<", ">2<").Replace(bad.Content)).Run().Want("success", `[{"note":"none","n":2}]`)
 	}
 }
 

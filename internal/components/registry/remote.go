@@ -115,7 +115,7 @@ type source struct {
 // compile joins top with all that it uses, directly or not, and gives the result its identity.
 func compile(top source, id record.SchemaID, load func(record.SchemaID) (source, error)) (*record.Schema, error) {
 	var texts []string
-	seen := map[record.SchemaID]bool{}
+	seen, size := map[record.SchemaID]bool{}, len(top.text)
 	var include func(source) error
 	include = func(s source) error {
 		for _, used := range s.uses {
@@ -128,6 +128,9 @@ func compile(top source, id record.SchemaID, load func(record.SchemaID) (source,
 			next, err := load(used)
 			if err != nil {
 				return fmt.Errorf("it uses %s: %w", describe(used), err)
+			}
+			if size += len(next.text); size > avro.MaxSchemaBytes {
+				return fmt.Errorf("with the schemas that it uses, it is longer than the limit of %d MB", avro.MaxSchemaBytes>>20)
 			}
 			if err := include(next); err != nil {
 				return err

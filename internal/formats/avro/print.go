@@ -26,10 +26,10 @@ func (d *decoder) appendJSON(dst []byte, n *node, depth int) []byte {
 		}
 		n = n.kids[i]
 	}
-	switch {
-	case n.wire == wireRecord || n.wire == wireArray || n.wire == wireMap:
+	switch n.wire {
+	case wireRecord, wireArray, wireMap:
 		return d.appendContainer(dst, n, depth+1)
-	case n.wire == wireInt || n.wire == wireLong:
+	case wireInt, wireLong:
 		return strconv.AppendInt(dst, d.number(n), 10)
 	}
 	d.count-- // value counts it again
