@@ -147,6 +147,10 @@ func (m *machine) evaluate(c *call, present bool) (record.Value, bool) {
 			m.arguments = append(m.arguments, v)
 		}
 	}
+	for _, v := range m.arguments {
+		const bytesPerStep = 64
+		m.spend(len(v.Text()) / bytesPerStep)
+	}
 	return c.function(m, m.arguments)
 }
 

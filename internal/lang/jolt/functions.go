@@ -85,7 +85,7 @@ func keepNumber(_ *machine, v record.Value) (record.Value, bool) { return v, isN
 func (m *machine) spread(arguments []record.Value) []record.Value {
 	if len(arguments) == 1 && isList(arguments[0]) {
 		arguments = arguments[0].Array()
-		m.spend(len(arguments) / 8) // lookups, and the size of a result, are counted apart
+		m.spend(len(arguments) / 8) // most functions only glance at an item
 	}
 	return arguments
 }

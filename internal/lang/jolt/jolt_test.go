@@ -117,7 +117,7 @@ func TestABadSpecNamesItsPlace(t *testing.T) {
 		{"shift", `{"&*": "a"}`, "cannot be mixed"},
 		{"shift", `{"@": {"a": "b"}}`, "and no keys"},
 		{"shift", `{"&": "a", "&(0,0)": "b"}`, "matches the same"},
-		{"shift", strings.Repeat(`{"a|b":`, 40) + `"x"` + strings.Repeat("}", 40), "limit of 200000 keys"},
+		{"shift", strings.Repeat(`{"a|b":`, 40) + `"x"` + strings.Repeat("}", 40), "limit of 100000 parts"},
 		{"shift", strings.Repeat(`{"a":`, 300), "deeper than the limit"},
 		{"shift", strings.Repeat(" ", jolt.MaxSpecBytes+1), "limit of 4 MB"},
 		{"default", `{"a*": 1}`, "* must be the whole key"},

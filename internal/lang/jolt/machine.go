@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxRules = 200_000
+	maxParts = 100_000    // of a spec
 	maxSteps = 50_000_000 // of one operation on one input
 )
 

@@ -1,7 +1,6 @@
 package jolt
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,17 +53,15 @@ func compileModify(spec source, mode mode) operation {
 func (r *modifyRule) compileChildren(spec source, mode mode) {
 	r.hasChildren = true
 	seen := map[string]bool{}
-	for _, member := range spec.members() {
-		for _, key := range alternatives(member.key) {
-			child := compileModifyRule(key, member, mode)
-			identity := fmt.Sprintf("%q", []string(child.pattern))
-			if seen[identity] {
-				member.fail("%q matches the same as a key before it", key)
-			}
-			seen[identity] = true
-			if r.add(child); r.needsList && r.needsObject {
-				member.fail("indexes such as [0] and names cannot stand side by side")
-			}
+	for key, member := range spec.sides() {
+		child := compileModifyRule(key, member, mode)
+		meaning := strings.Join(child.pattern, "\xff") // which no key can hold
+		if seen[meaning] {
+			member.fail("%q matches the same as a key before it", key)
+		}
+		seen[meaning] = true
+		if r.add(child); r.needsList && r.needsObject {
+			member.fail("indexes such as [0] and names cannot stand side by side")
 		}
 	}
 	slices.SortStableFunc(r.computed, func(a, b *modifyRule) int { return comparePatterns(a.pattern, b.pattern) })

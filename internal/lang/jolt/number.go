@@ -100,7 +100,7 @@ func fractionOf(r *big.Rat) record.Value {
 // truncate drops the fraction of a number.
 func truncate(v record.Value) (record.Value, bool) {
 	switch {
-	case !isFraction(v):
+	case v.Kind() == record.KindInt:
 		return v, true
 	case !isFinite(v):
 		return null, false

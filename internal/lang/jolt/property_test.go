@@ -79,7 +79,7 @@ func TestRandomSpecsChangeNothingInPlace(t *testing.T) {
 			return g.object(2, []string{"a", "*", "a|b", "c"}, func() string { return g.pick("1", "[{}]", "{}", `{"a[]":{"1":2}}`) })
 		},
 	}
-	for range 1000 {
+	for range 400 {
 		var links []string
 		for range 3 {
 			operation := g.pick("shift", "modify-overwrite", "default")

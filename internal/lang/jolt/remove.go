@@ -19,17 +19,15 @@ func compileRemove(spec source) operation {
 }
 
 func compileRemoveRules(spec source) (rules []removeRule) {
-	for _, member := range spec.members() {
-		for _, key := range alternatives(member.key) {
-			r := removeRule{pattern: rawPattern(key)}
-			r.index, _ = parseIndex(key)
-			if isObject(member.value) {
-				r.children = compileRemoveRules(member)
-			} else if r.removes = isText(member.value) && java.Trim(member.value.Text()) == ""; !r.removes {
-				member.fail(`a remove takes "" or an object, and this is %s`, describe(member.value))
-			}
-			rules = append(rules, r)
+	for key, member := range spec.sides() {
+		r := removeRule{pattern: rawPattern(key)}
+		r.index, _ = parseIndex(key)
+		if isObject(member.value) {
+			r.children = compileRemoveRules(member)
+		} else if r.removes = isText(member.value) && java.Trim(member.value.Text()) == ""; !r.removes {
+			member.fail(`a remove takes "" or an object, and this is %s`, describe(member.value))
 		}
+		rules = append(rules, r)
 	}
 	return rules
 }

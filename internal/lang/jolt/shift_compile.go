@@ -1,7 +1,6 @@
 package jolt
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ type shiftRule struct {
 	at   *place
 	kind keyKind
 
-	text     string // of a literalKey or constantKey
+	text     string // alike in keys of one kind that mean the same; a literalKey matches it, and a constantKey writes it
 	index    int    // of a literalKey in a list, or -1
 	pattern  pattern
 	template template
@@ -55,25 +54,25 @@ func compileShift(spec source) operation {
 
 func (r *shiftRule) compileChildren(spec source) {
 	r.hasChildren, r.byKey = true, map[string]*shiftRule{}
-	members := spec.members()
-	if len(members) == 0 {
+	if isObject(spec.value) && sizeOf(spec.value) == 0 {
 		spec.fail("a shift has no use for {}; give it keys, or write null to drop the value")
 	}
-	seen := map[string]bool{}
-	for _, member := range members {
-		for _, key := range alternatives(member.key) {
-			child := compileShiftRule(key, member)
-			if child == nil {
-				continue
-			}
-			identity := fmt.Sprintf("%d %q %q %v", child.kind, child.text, []string(child.pattern), child.template.references)
-			if seen[identity] {
+	type meaning struct {
+		kind keyKind
+		text string
+	}
+	seen := map[meaning]bool{}
+	for key, member := range spec.sides() {
+		if child := compileShiftRule(key, member); child != nil {
+			if seen[meaning{child.kind, child.text}] {
 				member.fail("%q matches the same as a key before it", key)
 			}
-			seen[identity] = true
+			seen[meaning{child.kind, child.text}] = true
 			r.add(child)
 		}
 	}
+	const comparisonsPerPart = 1000
+	spec.count(len(r.literal) * len(r.computed) / comparisonsPerPart)
 	slices.SortStableFunc(r.computed, func(a, b *shiftRule) int {
 		if a.kind == patternKey && b.kind == patternKey {
 			return comparePatterns(a.pattern, b.pattern)
@@ -132,6 +131,7 @@ func (r *shiftRule) parseKey(key string) {
 		r.kind, r.text, r.lookup = lookupKey, key, r.at.parseLookup(key)
 	case strings.HasPrefix(key, "$"):
 		r.kind, r.template = nameKey, template{[]string{"", ""}, []reference{r.at.parseReference(key)}}
+		r.text = r.template.String()
 	case strings.HasPrefix(key, "#"):
 		text, bracketed := within(key[1:], "()")
 		if !bracketed && (text == "" || text[0] == '(') {
@@ -146,7 +146,7 @@ func (r *shiftRule) parseKey(key string) {
 		r.kind, r.template = templateKey, r.at.parseTemplate(key)
 		r.text = r.template.String()
 	case hasBare(key, "*"):
-		r.kind, r.pattern = patternKey, parsePattern(key)
+		r.kind, r.text, r.pattern = patternKey, key, parsePattern(key)
 	default:
 		r.text = unescape(key)
 		r.index, _ = parseIndex(r.text)

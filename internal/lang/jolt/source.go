@@ -2,6 +2,7 @@ package jolt
 
 import (
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -32,7 +33,7 @@ func catch(err *error) {
 type specFile struct {
 	text     string
 	warnings []string
-	rules    int
+	parts    int
 }
 
 // place is where a part of a spec stands.
@@ -59,11 +60,33 @@ func (s source) members() []source {
 	for i := range members {
 		members[i] = source{o.value(i), &place{file: s.file, parent: s.place, key: o.key(i)}}
 	}
-	// a|b compiles its value twice, so a short spec that nests them could ask for any number.
-	if s.file.rules += len(members); s.file.rules > maxRules {
-		s.fail("the spec has more than the limit of %d keys, counting each side of a |", maxRules)
-	}
 	return members
+}
+
+// count bounds the work of compiling: a|b compiles its value twice, so a short spec that nests them could ask for any.
+func (p *place) count(parts int) {
+	if p.file.parts += parts; p.file.parts > maxParts {
+		p.fail("the spec has more than the limit of %d parts, counting each side of a |", maxParts)
+	}
+}
+
+// countText counts one part, or for a long text several.
+func (p *place) countText(bytes int) {
+	const partBytes = 256
+	p.count(1 + bytes/partBytes)
+}
+
+// sides yields each member of an object once for each side of the | in its key.
+func (s source) sides() iter.Seq2[string, source] {
+	return func(yield func(string, source) bool) {
+		for _, member := range s.members() {
+			for _, key := range alternatives(member.key) {
+				if member.countText(len(key) + len(member.value.Text())); !yield(key, member) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (s source) member(key string) (source, bool) {
@@ -78,6 +101,7 @@ func (s source) items() []source {
 	items := make([]source, len(s.value.Array()))
 	for i, item := range s.value.Array() {
 		items[i] = source{item, &place{file: s.file, parent: s.place, key: strconv.Itoa(i), isItem: true}}
+		items[i].countText(len(item.Text()))
 	}
 	return items
 }
