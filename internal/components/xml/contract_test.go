@@ -10,6 +10,7 @@ import (
 
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/formattest"
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
@@ -46,7 +47,12 @@ func TestContract(t *testing.T) {
 		"pretty in Latin-1": {Writer: writer(t, rooted, byText, latin), Reader: reader(t, asArray, byText), Data: names},
 		"inferred":          {Writer: writer(t, rooted), Reader: reader(t, asArray), Data: formattest.Data{Values: showsInXML, Text: names.Text}, Same: sameElements},
 	} {
-		t.Run(name, func(t *testing.T) { formattest.Contract(t, format) })
+		t.Run(name, func(t *testing.T) {
+			if name != "any text" {
+				testserver.Slow(t)
+			}
+			formattest.Contract(t, format)
+		})
 	}
 }
 

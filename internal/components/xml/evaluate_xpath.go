@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/weirflow/weir/internal/formats/xml"
+	"github.com/weirflow/weir/internal/formats/xml/xpath"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -27,7 +27,7 @@ type EvaluateXPath struct {
 	// Accept a DOCTYPE, and expand the text entities that it declares. Nothing outside the document is ever read.
 	AllowDTD bool `prop:"Allow DTD" was:"Validate DTD" default:"false"`
 	// Each property names an attribute, and its value is the XPath to read.
-	Paths sdk.Dynamic[xml.Path]
+	Paths sdk.Dynamic[xpath.Path]
 
 	// FlowFiles with their results.
 	Matched sdk.Rel
@@ -45,18 +45,21 @@ func (p *EvaluateXPath) Validate() error {
 	case len(p.Paths) == 0:
 		return sdk.Warning("Destination", "has no XPath to read, so every FlowFile is unmatched")
 	}
+	var problems []error
 	for _, path := range p.Paths {
-		if path.Name == "uuid" && p.Destination != toContent {
-			return sdk.Warning(path.Name, "has no effect, since a FlowFile's uuid cannot be changed")
+		if p.ReturnType == "nodeset" && !path.Value.GivesNodes() {
+			problems = append(problems, sdk.Invalid(path.Name, "gives a text, number or boolean, and Return Type is nodeset"))
+		} else if path.Name == "uuid" && p.Destination != toContent {
+			problems = append(problems, sdk.Warning(path.Name, "has no effect, since a FlowFile's uuid cannot be changed"))
 		}
 	}
-	return nil
+	return errors.Join(problems...)
 }
 
 var errNoMatch = errors.New("no match")
 
 func (p *EvaluateXPath) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	doc, err := xml.Parse(f.Input())
+	doc, err := xpath.Parse(f.Input())
 	if err != nil {
 		return p.Failure, err
 	}
@@ -85,14 +88,12 @@ func (p *EvaluateXPath) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, er
 	return p.Matched, nil
 }
 
-func (p *EvaluateXPath) read(ctx context.Context, doc *xml.Document, path *xml.Path) (string, error) {
+func (p *EvaluateXPath) read(ctx context.Context, doc *xpath.Document, path *xpath.Path) (string, error) {
 	result, err := path.Read(ctx, doc)
 	switch {
 	case err != nil:
 		return "", err
-	case !result.IsNodes && p.ReturnType == "nodeset":
-		return "", errors.New("the result is a text, number or boolean, and Return Type is nodeset")
-	case !result.IsNodes, p.ReturnType == "string", p.ReturnType == "auto-detect" && p.Destination != toContent:
+	case !path.GivesNodes(), p.ReturnType == "string", p.ReturnType == "auto-detect" && p.Destination != toContent:
 		return result.Text, nil
 	case result.Count == 0:
 		return "", errNoMatch

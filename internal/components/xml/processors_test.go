@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
@@ -50,5 +51,13 @@ func TestEvaluateXPathCanRunOnSeveralWorkers(t *testing.T) {
 	}
 	if len(files) != 100 {
 		t.Errorf("%d FlowFiles matched", len(files))
+	}
+}
+
+func TestSplitXmlRefusesTooManyParts(t *testing.T) {
+	testserver.Slow(t)
+	result := sdktest.Start(t, sdk.Transform[SplitXml]()).Put("<a>" + strings.Repeat("<b/>", maxParts+1) + "</a>").Run()
+	if reason := result.Want("split").One("failure").Reason; !strings.Contains(reason, "limit of 2000000") {
+		t.Errorf("got %s", reason)
 	}
 }

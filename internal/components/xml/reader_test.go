@@ -1,6 +1,8 @@
 package xml
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -148,5 +150,17 @@ func TestLimits(t *testing.T) {
 	}
 	if got := formattest.Read(service, formattest.InMemory(nested(256))); len(got.Records) != 1 {
 		t.Errorf("at the limit: %s", got.Reasons())
+	}
+}
+
+func TestInferenceEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	r, err := reader(t).NewReader(ctx, formattest.InMemory("<r/>"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := r.Next(); !errors.Is(err, context.Canceled) || r.Close() != nil {
+		t.Errorf("got %v", err)
 	}
 }

@@ -78,7 +78,7 @@ func (s *XMLReader) open(ctx context.Context, in record.Input) (excerpt.Reader, 
 	if schema == nil {
 		schema, layout.Attributes = s.Cached(in.Attributes), s.ParseAttributes
 	}
-	return s.readers.Open(rest, layout, schema), rest, nil
+	return s.readers.Open(ctx, rest, layout, schema), rest, nil
 }
 
 func (s *XMLReader) layout(attributes record.Attributes) (xml.Layout, error) {

@@ -73,7 +73,7 @@ var standard = sync.OnceValue(func() map[string]string {
 		"QUOTEDSTRING": `(?<!\\)(?:` + quoted(`"`) + `|` + quoted(`'`) + `|` + quoted("`") + `)`,
 
 		"IPV4":     `(?<!\d)` + base["IPV4"] + `(?!\d)`,
-		"IPV6":     `(?=\p{XDigit}{0,4}:)` + base["IPV6"], // which spares most texts its many branches
+		"IPV6":     `(?=\p{XDigit}{0,4}:)` + strings.ReplaceAll(base["IPV6"], "(", "(?:"), // for speed: it has many branches and groups
 		"IPORHOST": `%{IPV6}|%{HOSTNAME}|%{IPV4}`,
 		"HOST":     `%{HOSTNAME}`,
 
@@ -83,6 +83,7 @@ var standard = sync.OnceValue(func() map[string]string {
 		"URIPATH":  `/[-\w!#$%'()*+,./:;=@{}~]*`,
 		"URI":      `%{URIPROTO}://(?:%{USER}(?::[^@]*)?@)?%{URIHOST}?%{URIPATHPARAM}?`,
 
+		"DAY":                    strings.ReplaceAll(base["DAY"], `\b`, ""),
 		"MONTHNUM":               `1[0-2]|0?[1-9]`,
 		"MONTHNUM2":              base["MONTHNUM"],
 		"SECOND":                 `(?:60|[0-5]?\d)(?:[.,:]\d+)?`,

@@ -3,8 +3,10 @@ package grok
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/lang/java"
@@ -88,15 +90,35 @@ func (p *Parser) addField(name string, t *record.Type) int {
 // match is a line, and where the groups of the expression that it fits lie in it.
 type match struct {
 	expression *expression // nil if it fits none
+	subject    string
 	groups     []int
 }
 
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[mK]") })
+
+// match gives a line that fits nothing a second try without what a terminal does not show: colour codes, and space at
+// its end. Otherwise it would pass for the rest of the message before it.
 func (p *Parser) match(line string) (match, error) {
+	m, err := p.matchExactly(line)
+	if err != nil || m.expression != nil {
+		return m, err
+	}
+	shown := line
+	if strings.Contains(line, "\x1b") {
+		shown = colourCode().ReplaceAllString(line, "")
+	}
+	if shown = strings.TrimRight(shown, " \t"); shown == line || shown == "" {
+		return m, nil
+	}
+	return p.matchExactly(shown)
+}
+
+func (p *Parser) matchExactly(line string) (match, error) {
 	for _, e := range p.expressions {
 		if groups, err := e.regex.FindSubmatchIndex(line); err != nil {
 			return match{}, errors.Unwrap(err) // without the expression written out
 		} else if groups != nil {
-			return match{e, groups}, nil
+			return match{e, line, groups}, nil
 		}
 	}
 	return match{}, nil
@@ -104,7 +126,7 @@ func (p *Parser) match(line string) (match, error) {
 
 // fill puts what a line's groups matched into values, one for each of all. A field that several groups matched is a
 // list. It returns the place of the field that matched last, or -1.
-func (m match) fill(values []record.Value, line string) (last int, err error) {
+func (m match) fill(values []record.Value) (last int, err error) {
 	last = -1
 	if m.expression == nil {
 		return last, nil
@@ -115,7 +137,7 @@ func (m match) fill(values []record.Value, line string) (last int, err error) {
 		if from < 0 {
 			continue
 		}
-		v, err := c.conversion.value(line[from:to])
+		v, err := c.conversion.value(m.subject[from:to])
 		if err != nil {
 			return last, convert.InField(c.field, err)
 		}

@@ -227,7 +227,7 @@ func (r *reader) build(m *message) (record.Record, error) {
 	for i := range r.found {
 		r.found[i] = record.Missing()
 	}
-	last, err := m.fill(r.found, m.text)
+	last, err := m.fill(r.found)
 	if err != nil {
 		return record.Record{}, err
 	}

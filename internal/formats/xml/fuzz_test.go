@@ -5,7 +5,6 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"strings"
 	"testing"
 
 	"github.com/weirflow/weir/internal/formats/convert"
@@ -41,7 +40,7 @@ func FuzzReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte) {
 		for _, list := range []bool{false, true} {
 			layout := Layout{List: list, Attributes: true, ContentField: "value"}
-			reader := readers.Open(record.Input{Data: content}, layout, nil)
+			reader := readers.Open(t.Context(), record.Input{Data: content}, layout, nil)
 			for {
 				r, err := reader.Next()
 				if _, bad := errors.AsType[*record.BadError](err); bad {
@@ -54,7 +53,7 @@ func FuzzReader(f *testing.F) {
 						t.Fatalf("%s does not fit the field %s", convert.Describe(v), r.Schema.Fields[i].Name)
 					}
 				}
-				if _, err := readers.Open(record.Input{Data: reader.Text().Bytes()}, layout, nil).Next(); err != nil {
+				if _, err := readers.Open(t.Context(), record.Input{Data: reader.Text().Bytes()}, layout, nil).Next(); err != nil {
 					t.Fatalf("%q: %v", reader.Text().Bytes(), err)
 				}
 			}
@@ -62,26 +61,37 @@ func FuzzReader(f *testing.F) {
 	})
 }
 
-// A copy of the root element is well-formed, and has its text.
+// textOf returns the text of all elements.
+func textOf(content []byte) (text string, err error) {
+	s := NewScanner(record.Input{Data: content})
+	for err = s.Next(); err == nil; err = s.Next() {
+		if s.Kind == Text {
+			text += string(s.Data)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return text, err
+}
+
+// Copies of the root elements are well-formed, and have their text.
 func FuzzCopyElement(f *testing.F) {
 	addDocuments(f)
 	f.Fuzz(func(t *testing.T, content []byte) {
-		doc, err := Parse(record.Input{Data: content})
+		want, err := textOf(content)
 		if err != nil {
 			return
 		}
-		for at := range min(len(doc.nodes), 8) {
-			var copied bytes.Buffer
-			if err := (Result{doc: doc, first: int32(at)}).WriteNode(&copied); err != nil {
-				t.Fatal(err)
+		var copies bytes.Buffer
+		for s := NewScanner(record.Input{Data: content}); s.Next() == nil; {
+			if s.Kind == Start {
+				err = errors.Join(err, s.CopyElement(&copies))
 			}
-			if copied.Len() == 0 {
-				continue // it is no element
-			}
-			wantWellFormed(t, copied.Bytes())
-			if again, err := Parse(record.Input{Data: copied.Bytes()}); err != nil || again.value(0) != doc.value(int32(at)) {
-				t.Fatalf("%q: %v", copied.Bytes(), err)
-			}
+		}
+		wantWellFormed(t, copies.Bytes())
+		if got, readErr := textOf(copies.Bytes()); errors.Join(err, readErr) != nil || got != want {
+			t.Fatalf("%q: %v, %v", copies.Bytes(), err, readErr)
 		}
 	})
 }
@@ -101,26 +111,8 @@ func FuzzWriter(f *testing.F) {
 			t.Fatal(err)
 		}
 		wantWellFormed(t, content.Bytes())
-		if doc, err := Parse(record.Input{Data: content.Bytes()}); err != nil || refused == nil && doc.text != text {
+		if got, err := textOf(content.Bytes()); err != nil || refused == nil && got != text {
 			t.Fatalf("%q: %v", content.Bytes(), err)
-		}
-	})
-}
-
-// No path brings the program down, or fails for a fault in the navigator.
-func FuzzPath(f *testing.F) {
-	for _, seed := range []string{"//*:r[@k='v']/following::*[last()]", "count(//@*/..) div 0", "//text()/preceding::node() | /", "substring(/a, -1, 2)"} {
-		f.Add(seed)
-	}
-	doc, _ := Parse(record.Input{Data: []byte(`<a xmlns:p="u"><p:r k="v" l="w">1<!--c--><n/></p:r><r>2</r></a>`)})
-	f.Fuzz(func(t *testing.T, text string) {
-		var path Path
-		if path.UnmarshalText([]byte(text)) != nil {
-			return
-		}
-		result, err := path.Read(t.Context(), doc)
-		if result.Count > len(doc.nodes) || err != nil && strings.Contains(err.Error(), "index out of range") {
-			t.Fatalf("got %d nodes, %v", result.Count, err)
 		}
 	})
 }

@@ -1,6 +1,8 @@
 package xml
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -42,6 +44,7 @@ func NewReaders(options ReadOptions) *Readers {
 }
 
 type reader struct {
+	ctx     context.Context // ends the pass that infers
 	owner   *Readers
 	in      record.Input
 	schema  *record.Schema
@@ -53,8 +56,8 @@ type reader struct {
 }
 
 // Open starts to read. Without a schema, it goes through the whole content once to infer one.
-func (rs *Readers) Open(in record.Input, layout Layout, schema *record.Schema) excerpt.Reader {
-	r := &reader{owner: rs, in: in, schema: schema}
+func (rs *Readers) Open(ctx context.Context, in record.Input, layout Layout, schema *record.Schema) excerpt.Reader {
+	r := &reader{ctx: ctx, owner: rs, in: in, schema: schema}
 	r.builder = builder{formats: &rs.options.Formats, layout: layout, inferred: schema == nil}
 	if schema != nil {
 		r.trees = r.scan()
@@ -78,7 +81,7 @@ func (r *reader) infer() error {
 	s := survey{options: &r.owner.options, contentField: r.builder.layout.ContentField}
 	keep := r.in.Large == nil && len(r.in.Data) <= maxKeptBytes
 	for trees := r.scan(); ; {
-		if err := trees.next(&r.tree); errors.Is(err, io.EOF) {
+		if err := cmp.Or(r.ctx.Err(), trees.next(&r.tree)); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err

@@ -42,8 +42,8 @@ type Attribute = xml.Attr
 
 // Scanner walks through well-formed XML: one document, or several in a row.
 type Scanner struct {
-	// Kind is that of the present token. Name and Attributes belong to a Start; Data, which the next token overwrites,
-	// to a Text or Comment.
+	// Kind is that of the present token. A Start has Name and Attributes, a Text or Comment has Data, and an Instruction
+	// has Name and Data. The next token overwrites Data.
 	Kind       Kind
 	Name       Name
 	Attributes []Attribute
@@ -119,7 +119,7 @@ func (s *Scanner) accept(token xml.Token) error {
 		if strings.EqualFold(t.Target, "xml") {
 			return s.declare()
 		}
-		s.Kind = Instruction
+		s.Kind, s.Name, s.Data = Instruction, Name{Local: t.Target}, t.Inst
 	case xml.Directive:
 		if err := s.declareType(t); err != nil {
 			return err

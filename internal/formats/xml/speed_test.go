@@ -23,7 +23,7 @@ func BenchmarkRecords(b *testing.B) {
 		return []byte("<all>" + strings.Repeat("<r>"+fields.String()+"</r>", b.N) + "</all>")
 	}
 	readers, layout := NewReaders(ReadOptions{}), Layout{List: true}
-	sample, _ := readers.Open(record.Input{Data: []byte("<r>" + fields.String() + "</r>")}, Layout{}, nil).Next()
+	sample, _ := readers.Open(b.Context(), record.Input{Data: []byte("<r>" + fields.String() + "</r>")}, Layout{}, nil).Next()
 
 	b.Run("Tokens", func(b *testing.B) {
 		decoder := xml.NewDecoder(bytes.NewReader(content(b)))
@@ -32,7 +32,7 @@ func BenchmarkRecords(b *testing.B) {
 	})
 	for name, schema := range map[string]*record.Schema{"ReadInSchema": sample.Schema, "ReadInferring": nil} {
 		b.Run(name, func(b *testing.B) {
-			reader := readers.Open(record.Input{Data: content(b)}, layout, schema)
+			reader := readers.Open(b.Context(), record.Input{Data: content(b)}, layout, schema)
 			for range b.N {
 				if _, err := reader.Next(); err != nil {
 					b.Fatal(err)

@@ -1,13 +1,12 @@
-package xml
+package xpath
 
 import (
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/antchfx/xpath"
-
 	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/formats/xml"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -22,19 +21,30 @@ type Document struct {
 	HasDoctype bool
 
 	in    record.Input
-	nodes []documentNode // in the order that they start, an element's attributes first
-	text  string         // of all text nodes, in order, so that an element's is one piece of it
+	nodes []node // in the order that they start, an element's attributes first
+	text  string // of all text nodes, in order, so that an element's is one piece of it
 }
 
-type documentNode struct {
-	name      Name
+type nodeKind uint8
+
+const (
+	rootNode nodeKind = iota
+	elementNode
+	textNode
+	attributeNode
+	commentNode
+	instructionNode
+)
+
+type node struct {
+	name      xml.Name
 	namespace string
-	value     string // of an attribute or comment
+	value     string // of the kinds from attributeNode on
 	from, to  int32  // in text
 
 	parent, previous int32 // previous is 0 for a first child
 	children, end    int32 // the first node after the attributes, and the first that is not inside
-	kind             xpath.NodeType
+	kind             nodeKind
 }
 
 // Parse reads one document into memory.
@@ -42,8 +52,8 @@ func Parse(in record.Input) (*Document, error) {
 	if len(in.Data) > maxDocumentBytes || in.Large != nil && in.Large.Size() > maxDocumentBytes {
 		return nil, fmt.Errorf("the document is larger than the limit of %d MB; split it with SplitXml first", maxDocumentBytes>>20)
 	}
-	b := documentBuilder{Document: &Document{in: in, nodes: []documentNode{{kind: xpath.RootNode, children: 1}}}}
-	for s := NewScanner(in); ; {
+	b := builder{Document: &Document{in: in, nodes: []node{{kind: rootNode, children: 1}}}}
+	for s := xml.NewScanner(in); ; {
 		err := s.Next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -63,34 +73,36 @@ func Parse(in record.Input) (*Document, error) {
 	return b.Document, nil
 }
 
-type documentBuilder struct {
+type builder struct {
 	*Document
 	gathered   []byte
 	open, last int32 // the innermost open element, and its last child so far
 	rooted     bool
 }
 
-func (b *documentBuilder) add(s *Scanner) error {
+func (b *builder) add(s *xml.Scanner) error {
 	switch s.Kind {
-	case Doctype:
+	case xml.Doctype:
 		b.HasDoctype = true
-	case Start:
+	case xml.Start:
 		if b.open == 0 && b.rooted {
 			return fmt.Errorf("line %d: not well-formed XML: there is a second root element", s.Line())
 		}
-		b.child(documentNode{kind: xpath.ElementNode, name: s.Name, namespace: s.Namespace(s.Name.Space)})
+		b.child(node{kind: elementNode, name: s.Name, namespace: s.Namespace(s.Name.Space)})
 		b.open, b.last, b.rooted = b.last, 0, true
 		b.addAttributes(s)
-	case End:
+	case xml.End:
 		b.close()
-	case Comment:
-		b.child(documentNode{kind: xpath.CommentNode, value: string(s.Data)})
-	case Text:
+	case xml.Comment:
+		b.child(node{kind: commentNode, value: string(s.Data)})
+	case xml.Instruction:
+		b.child(node{kind: instructionNode, name: s.Name, value: string(s.Data)})
+	case xml.Text:
 		if len(s.Data) == 0 {
 			break
 		}
-		if b.nodes[b.last].kind != xpath.TextNode {
-			b.child(documentNode{kind: xpath.TextNode})
+		if b.nodes[b.last].kind != textNode {
+			b.child(node{kind: textNode})
 		}
 		b.gathered = append(b.gathered, s.Data...)
 		b.nodes[b.last].to = int32(len(b.gathered))
@@ -101,18 +113,19 @@ func (b *documentBuilder) add(s *Scanner) error {
 	return nil
 }
 
-func (b *documentBuilder) child(n documentNode) {
+func (b *builder) child(n node) {
 	at := int32(len(b.nodes))
 	n.parent, n.previous, n.children, n.end, n.from = b.open, b.last, at+1, at+1, int32(len(b.gathered))
 	b.nodes, b.last = append(b.nodes, n), at
 }
 
-func (b *documentBuilder) addAttributes(s *Scanner) {
+func (b *builder) addAttributes(s *xml.Scanner) {
 	for _, a := range s.Attributes {
-		if IsDeclaration(a.Name) {
+		if xml.IsDeclaration(a.Name) {
 			continue
 		}
-		n := documentNode{kind: xpath.AttributeNode, name: a.Name, value: a.Value, parent: b.open}
+		n := node{kind: attributeNode, name: a.Name, value: a.Value, parent: b.open}
+		n.children, n.end = int32(len(b.nodes)+1), int32(len(b.nodes)+1)
 		if a.Name.Space != "" {
 			n.namespace = s.Namespace(a.Name.Space)
 		}
@@ -121,7 +134,7 @@ func (b *documentBuilder) addAttributes(s *Scanner) {
 	b.nodes[b.open].children = int32(len(b.nodes))
 }
 
-func (b *documentBuilder) close() {
+func (b *builder) close() {
 	n := &b.nodes[b.open]
 	n.end, n.to = int32(len(b.nodes)), int32(len(b.gathered))
 	b.open, b.last = n.parent, b.open
@@ -129,7 +142,7 @@ func (b *documentBuilder) close() {
 
 func (d *Document) value(at int32) string {
 	n := &d.nodes[at]
-	if n.kind == xpath.AttributeNode || n.kind == xpath.CommentNode {
+	if n.kind >= attributeNode {
 		return n.value
 	}
 	return d.text[n.from:n.to]
@@ -139,15 +152,15 @@ func (d *Document) value(at int32) string {
 func (d *Document) writeElement(to io.Writer, at int32) error {
 	before := 0
 	for i := range at {
-		if d.nodes[i].kind == xpath.ElementNode {
+		if d.nodes[i].kind == elementNode {
 			before++
 		}
 	}
-	for s := NewScanner(d.in); ; {
+	for s := xml.NewScanner(d.in); ; {
 		if err := s.Next(); err != nil {
 			return err
 		}
-		if s.Kind == Start {
+		if s.Kind == xml.Start {
 			if before--; before < 0 {
 				return s.CopyElement(to)
 			}
