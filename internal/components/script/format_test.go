@@ -1,10 +1,12 @@
 package script
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/weirflow/weir/internal/formattest"
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
@@ -29,6 +31,19 @@ const (
 )
 
 func TestContract(t *testing.T) {
+	formattest.Contract(t, formattest.Format{
+		Writer: formattest.Service[ScriptedRecordSetWriter](t, body(`function write(record, output) { output.write(JSON.stringify(record) + '\n') }`)),
+		Reader: formattest.Service[ScriptedReader](t, body(`function read(input) { return input.atEnd() ? null : JSON.parse(input.readLine()) }`)),
+		Data: formattest.Data{
+			Flat:   true,
+			Types:  func(avroType string) bool { return slices.Contains([]string{`"boolean"`, `"int"`, `"string"`}, avroType) },
+			Values: func(v record.Value) bool { return v.Int() == int64(int32(v.Int())) },
+		},
+	})
+}
+
+func TestContractWithEveryType(t *testing.T) {
+	testserver.Slow(t)
 	formattest.Contract(t, formattest.Format{
 		Writer: formattest.Service[ScriptedRecordSetWriter](t, body(linesWriter)),
 		Reader: formattest.Service[ScriptedReader](t, body(linesReader)),
