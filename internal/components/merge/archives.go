@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/sdk"
@@ -31,7 +32,7 @@ func entryName(f *sdk.File, keepPath bool) (string, error) {
 	switch base := path.Base(filename); {
 	case base == "." || base == ".." || strings.HasSuffix(filename, "/") || name == ".":
 		return "", fmt.Errorf("the filename %.200q names no file", filename)
-	case name == ".." || strings.HasPrefix(name, "../") || name != withoutRoot(name):
+	case name == ".." || strings.HasPrefix(name, "../") || hasDrive(name):
 		return "", fmt.Errorf("the entry %.200q would lie outside the archive", name)
 	case len(name) > maxEntryName || strings.Contains(name, "\x00"):
 		return "", fmt.Errorf("the entry's name %.200q has a NUL, or more than %d bytes", name, maxEntryName)
@@ -41,10 +42,14 @@ func entryName(f *sdk.File, keepPath bool) (string, error) {
 
 // withoutRoot makes a path relative, as tar and zip do.
 func withoutRoot(name string) string {
-	if len(name) >= 2 && name[1] == ':' && name[0]|0x20 >= 'a' && name[0]|0x20 <= 'z' && (len(name) == 2 || name[2] == '/') {
+	if hasDrive(name) && (len(name) == 2 || name[2] == '/') {
 		name = name[2:]
 	}
 	return strings.TrimLeft(name, "/")
+}
+
+func hasDrive(name string) bool {
+	return len(name) >= 2 && name[1] == ':' && unicode.IsLetter(rune(name[0]))
 }
 
 type zipArchive struct {

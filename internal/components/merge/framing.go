@@ -75,7 +75,7 @@ func (f framing) records(in record.Input) (count int, certain bool) {
 	case ownLine && isOneObject(text):
 		return 1, true
 	}
-	return readJSON(in, ownLine && first != '[')
+	return readJSON(in, ownLine && first != '[' && text[len(text)-1] != '{') // a lone { takes the next lines with it
 }
 
 // isOneObject tells whether text opens an object and does not close it before its last byte.

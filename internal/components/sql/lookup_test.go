@@ -61,6 +61,7 @@ func TestALookupKeepsEachValueExact(t *testing.T) {
 			"Record Reader": sdktest.Service(sdk.Service[records.JsonTreeReader](), reader), "Record Writer": sdktest.Service(sdk.Service[records.AvroRecordSetWriter]()),
 			"Lookup Service": d.lookupService(rowLookup), "key": "/id", "Result RecordPath": "/", "Record Result Contents": "record-fields",
 		}).Put(`{"id":9007199254740993}`).Run().One("success")
+		want = strings.Replace(want, ":0.12,", ":0.120000000,", 1) // SQLite's decimals have no scale, so Avro gives them one
 		equal(d, formattest.Show(formattest.ReadAll(d, formattest.Service[records.AvroReader](d), out.Content)...), want)
 		contains(d, out.Content, "local-timestamp-micros", "time-micros", `"date"`, "decimal")
 	})
