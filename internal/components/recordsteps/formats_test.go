@@ -7,6 +7,7 @@ import (
 
 	"github.com/weirflow/weir/internal/components/csv"
 	"github.com/weirflow/weir/internal/components/records"
+	"github.com/weirflow/weir/internal/components/xml"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
@@ -60,4 +61,11 @@ func TestPartitionsHaveALimit(t *testing.T) {
 	numbered := func(n int) string { return fmt.Sprintf(`{"n":%d}`, n) }
 	result := sdktest.Start(t, partition, jsonIn, jsonOut, props{"n": "/n"}).Put(lines(10_001, numbered)).Run()
 	contains(t, result.Want("success").One("failure").Reason, "record 10001: there are more than the limit of 10000 partitions")
+}
+
+func TestInvalidRecordsThatLeaveAloneHaveALimit(t *testing.T) {
+	reader := sdktest.Service(sdk.Service[xml.XMLReader](), schemaText(`{"name":"n","type":"int"}`), props{"Expect Records as Array": true})
+	in := "<all>" + strings.Repeat("<r><n>x</n></r>", 10_001) + "</all>"
+	result := sdktest.Start(t, validate, props{"Record Reader": reader}, jsonOut).Put(in).Run()
+	contains(t, result.Want("invalid").One("failure").Reason, "more than 10000 records do not fit")
 }

@@ -25,7 +25,7 @@ func TestChangeEventsAreAppliedInOrder(t *testing.T) {
 			{"op":"c"}
 			{"after":{"id":4}}`).Run()
 		failed := d.wantFailures(result, `at /op is "t"`, "", "selects nothing", "at /op is null")
-		equal(d, string(failed[1].Content), `{"op":"c","after":{"id":2,"v":"twice"}}`)
+		equal(d, failed[1].Content, `{"op":"c","after":{"id":2,"v":"twice"}}`)
 		d.want(content, "1|again", "2|b", "3|c")
 	})
 }
@@ -51,7 +51,7 @@ func TestTheRowsOfOneRecordAreWrittenOrFailTogether(t *testing.T) {
 			{"rows":[{"id":7},8]}
 			{"rows":[{"id":9},{"id":10}]}`).Run()
 		failed := d.wantFailures(result, `"id"`, "", "selects 8, and not a record")
-		equal(d, string(failed[1].Content), clash)
+		equal(d, failed[1].Content, clash)
 		d.want(content, "1|a", "2|b", "9|NULL", "10|NULL")
 	})
 }

@@ -38,7 +38,7 @@ func read(t testing.TB, text string) record.Record { return readIn(t, nil, text)
 func readIn(t testing.TB, schema *record.Schema, text string) record.Record {
 	t.Helper()
 	reader := readers.Open(record.Input{Data: []byte(text)}, schema)
-	defer reader.Close()
+	defer reader.Close() //nolint:errcheck // it was only read
 	r, err := reader.Next()
 	if err != nil {
 		t.Fatal(err)
