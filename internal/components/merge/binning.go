@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	defaultMemory = 64 << 20
+	// Held content keeps the buffers that it came in alive, so the process pays several times this.
+	defaultMemory = 48 << 20
 	// Fragments cannot leave early, so they get more.
 	defaultFragmentMemory = 512 << 20
 )
@@ -25,7 +26,7 @@ type Binning struct {
 	// How long a bin may stay open. It is then merged even below its minimums; fragments that are not complete fail.
 	MaxAge time.Duration `prop:"Max Bin Age,optional" was:"max-bin-age" min:"1 millis"`
 	// The most memory that all bins take together. Past it the oldest is merged early; fragments that are not complete
-	// fail. Unless set it is 64 MB or twice the minimum size of a bin, whichever is more, and 512 MB for fragments.
+	// fail. Unless set it is 48 MB or twice the minimum size of a bin, whichever is more, and 512 MB for fragments.
 	MaxMemory sdk.Size `prop:"Maximum Bin Memory,optional" min:"1 KB"`
 
 	// The merged FlowFiles.
