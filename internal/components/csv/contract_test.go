@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/weirflow/weir/internal/formattest"
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -27,6 +28,9 @@ func TestContract(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name == "mysql" {
+				testserver.Slow(t)
+			}
 			formattest.Contract(t, formattest.Format{
 				Writer: writer(t, c.both, c.writer), Reader: reader(t, given, c.both, c.reader), Data: data, Unframed: true,
 			})

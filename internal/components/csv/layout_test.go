@@ -92,6 +92,7 @@ func TestTheHeader(t *testing.T) {
 		{"so is a last row", nil, "a,b\nx,1\nTotal\n", `{'a':'x','b':1} {'a':'Total','b':null}`, nil},
 		{"a title, or a column with commas", nil, "name\nSmith, John\nDoe, Jane\n", "", faults(doubt)},
 		{"a table above a table", nil, "a,b\nx,1\n\nc,d,e\n1,2,3\n4,5,6\n", "", faults(doubt)},
+		{"a stray quote makes no title", nil, "\"T\na,b\nx,\"y\"\n\nc,d\n1,2\n", "", faults("if this is not the header, set Starting Row")},
 		{"Starting Row decides", props{"Starting Row": 4}, "a,\"b\nx,1\n\nc,d\n1,2\n", `{'c':1,'d':2}`, nil},
 		{"also for the title", props{"Starting Row": 1}, "T,\nx,y\n", `{'T':'x','column_1':'y'}`, nil},
 

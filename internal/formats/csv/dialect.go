@@ -86,4 +86,7 @@ func (d *Dialect) stops() (stops [256]bool) {
 	return stops
 }
 
-func startsWith(text, mark string) bool { return mark != "" && strings.HasPrefix(text, mark) }
+// startsWith is false of an empty mark. Most marks are one byte, and need no call to compare.
+func startsWith(text, mark string) bool {
+	return mark != "" && text != "" && text[0] == mark[0] && (len(mark) == 1 || strings.HasPrefix(text, mark))
+}

@@ -103,13 +103,22 @@ func (p *parser) lineEnd(text string, at int) int {
 	return at
 }
 
+// nextStop returns the place of the first byte that may mean something, or the length of text.
+func (p *parser) nextStop(text string) int {
+	stops := &p.stops
+	for i := range len(text) {
+		if stops[text[i]] {
+			return i
+		}
+	}
+	return len(text)
+}
+
 func (p *parser) bareCell(text string, start int) (end int) {
 	escaped := false
 	for end = start; end < len(text); end++ {
-		if !p.stops[text[end]] {
-			continue
-		}
-		if rest := text[end:]; startsWith(rest, p.Separator) || p.breakAt(rest) > 0 {
+		end += p.nextStop(text[end:])
+		if rest := text[end:]; rest == "" || startsWith(rest, p.Separator) || p.breakAt(rest) > 0 {
 			break
 		} else if startsWith(rest, p.Escape) {
 			escaped, end = true, end+p.escapeLength(rest)-1

@@ -73,13 +73,16 @@ type biffCells struct {
 }
 
 func (b *biffCells) next() (cell, error) {
-	const lastColumnBytes = 2
+	const lastColumnBytes, maxDepth = 2, 4
 	if b.kind == biffMulRk && b.depth == 1 && len(b.data) > lastColumnBytes {
 		b.run.column++
 		b.run.style = b.int(2)
 		return withNumber(b.run, unpackRK(uint32(b.number(4)))), b.err
 	}
 	for b.advance() {
+		if b.depth == 0 && b.kind != biffBOF || b.depth > maxDepth {
+			return cell{}, errDamaged
+		}
 		switch b.kind {
 		case biffBOF:
 			b.depth++

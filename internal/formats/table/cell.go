@@ -83,8 +83,8 @@ func boolean(text string, t *record.Type) (record.Value, error) {
 func (r *Reader) number(text string, t *record.Type, column int) (record.Value, error) {
 	n, plain := parsePlain(text)
 	if plain && n.scale == 0 && n.whole <= safeIntDigits && t.Kind == record.KindInt {
-		whole, _ := strconv.Atoi(text) // it has few enough digits
-		return r.options.Formats.To(record.Int(int64(whole)), t)
+		whole, _ := strconv.ParseInt(text, 10, 64) // it has few enough digits
+		return r.options.Formats.To(record.Int(whole), t)
 	}
 	v := record.Decimal(text)
 	if !plain || n.scale > 0 && (r.options.DecimalMark == ',' || n.couldBeGrouped(text) && !r.readsPoints(column)) {

@@ -90,6 +90,15 @@ func (c *cursor) take(words ...string) bool {
 	return false
 }
 
+// mark is take for one character, which is quicker.
+func (c *cursor) mark(mark byte) bool {
+	if c.rest == "" || c.rest[0] != mark {
+		return false
+	}
+	c.rest = c.rest[1:]
+	return true
+}
+
 func (c *cursor) skip(marks string) { c.rest = strings.TrimLeft(c.rest, marks) }
 
 func (c *cursor) date() (days [2]calendarDay, shortYear, ok bool) {
@@ -188,11 +197,11 @@ func (c *cursor) timeAfterDate() (kind record.Kind, clock, offset time.Duration,
 
 func (c *cursor) clock() (time.Duration, bool) {
 	hour, hourLength := c.number()
-	ok := hourLength > 0 && hourLength <= 2 && c.take(":")
+	ok := hourLength > 0 && hourLength <= 2 && c.mark(':')
 	minute, minuteLength := c.number()
 	second, secondLength, nanos := 0, 2, 0
-	if c.take(":") {
-		if second, secondLength = c.number(); c.take(".", ",") {
+	if c.mark(':') {
+		if second, secondLength = c.number(); c.mark('.') || c.mark(',') {
 			var length int
 			nanos, length = c.number()
 			for ok = ok && length > 0; length < 9; length++ {
@@ -200,7 +209,7 @@ func (c *cursor) clock() (time.Duration, bool) {
 			}
 		}
 	}
-	if ahead := *c; c.rest != "" {
+	if ahead := *c; len(c.rest) >= len("AM") {
 		ahead.skip(" \u202f")
 		if afternoon := ahead.take("PM", "p.m."); afternoon || ahead.take("AM", "a.m.") {
 			if *c, ok, hour = ahead, ok && hour >= 1 && hour <= 12, hour%12; afternoon {
@@ -214,16 +223,16 @@ func (c *cursor) clock() (time.Duration, bool) {
 
 func (c *cursor) offset() (time.Duration, bool) {
 	sign := time.Minute
-	if c.take("-") {
+	if c.mark('-') {
 		sign = -sign
-	} else if !c.take("+") {
+	} else if !c.mark('+') {
 		return 0, false
 	}
 	hours, length := c.number()
 	minutes, minutesLength := 0, 2
 	if length == 4 {
 		hours, minutes = hours/100, hours%100
-	} else if c.take(":") {
+	} else if c.mark(':') {
 		minutes, minutesLength = c.number()
 	}
 	return time.Duration(hours*60+minutes) * sign, (length == 2 || length == 4) && minutesLength == 2 && hours <= 18 && minutes < 60

@@ -51,12 +51,15 @@ func (r *Reader) namedHeader() int {
 			}
 			above = filled
 		}
-		if r.hints.Pinned || isNumber(row.cell(0)) {
+		if r.hints.Pinned || !couldBeTitle(row) {
 			break
 		}
 	}
 	return -1
 }
+
+// couldBeTitle is false of a malformed row too, since that may have run into the data.
+func couldBeTitle(row *Row) bool { return row.Err == nil && !isNumber(row.cell(0)) }
 
 // cannotBeData tells whether a row is all words, one of them where a field wants a number or a time.
 func cannotBeData(row *Row, fields []record.Field) bool {
@@ -83,7 +86,7 @@ func (r *Reader) countTitles() (int, error) {
 			return 0, fmt.Errorf("the header is either %s, or %s under a title; set Starting Row to the one that it is",
 				r.source.Place(rows[0].Number), r.source.Place(row.Number))
 		}
-		if above = max(above, row.filled()); isNumber(row.cell(0)) {
+		if above = max(above, row.filled()); !couldBeTitle(row) {
 			break
 		}
 	}

@@ -60,7 +60,7 @@ func (r *Reader) layOut() (err error) {
 func (r *Reader) checkHeader(names []string) error {
 	switch {
 	case r.header.Err != nil:
-		return r.header.Err
+		return fmt.Errorf("%w; if this is not the header, set Starting Row", r.header.Err)
 	case r.options.UniqueNames:
 		return checkUnique(names)
 	}

@@ -109,18 +109,7 @@ func (s *survey) addKind(v record.Value) {
 }
 
 func (s *survey) addText(text string, o *Options) {
-	if text == "" {
-		return
-	}
-	// A number that happens to fit a pattern such as yyyyMMdd is a date only if its whole column is.
-	if v, ok := o.Formats.Infer(text); ok && s.seen&seenNumber == 0 {
-		s.addKind(v)
-		if _, isNumber := parsePlain(text); isNumber {
-			s.measures[decimalPoint].add(text)
-			s.measures[decimalComma].add(text)
-		} else {
-			s.typed = true
-		}
+	if text == "" || s.seen&seenNumber == 0 && s.addByPattern(text, o) {
 		return
 	}
 	if n, ok := parsePlain(text); ok && (n.scale == 0 || o.DecimalMark != ',' && !n.couldBeGrouped(text)) {
@@ -135,6 +124,22 @@ func (s *survey) addText(text string, o *Options) {
 	} else if !s.addSpelledTime(text, o) && !s.addSpelledNumber(text, o) {
 		s.seen |= seenText
 	}
+}
+
+// addByPattern measures a number that fits a pattern such as yyyyMMdd, since it is a date only if its whole column is.
+func (s *survey) addByPattern(text string, o *Options) bool {
+	v, ok := o.Formats.Infer(text)
+	if !ok {
+		return false
+	}
+	s.addKind(v)
+	if _, isNumber := parsePlain(text); isNumber {
+		s.measures[decimalPoint].add(text)
+		s.measures[decimalComma].add(text)
+	} else {
+		s.typed = true
+	}
+	return true
 }
 
 // addNumber takes back the dates that only a pattern of digits had made of the numbers before.
