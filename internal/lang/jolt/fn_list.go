@@ -40,7 +40,7 @@ func toList(m *machine, items []record.Value) (record.Value, bool) {
 func sortItems(m *machine, items []record.Value) (record.Value, bool) {
 	compare := orderOf(items[0])
 	for _, item := range items[1:] {
-		if compare == nil || item.Kind() != items[0].Kind() && !(isNumber(item) && isNumber(items[0])) {
+		if compare == nil || item.Kind() != items[0].Kind() && (!isNumber(item) || !isNumber(items[0])) {
 			return null, false
 		}
 	}
