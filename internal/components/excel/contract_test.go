@@ -33,7 +33,7 @@ func (sheetWriter) NewWriter(_ context.Context, out record.Output) (record.Write
 	for _, field := range schema.Fields {
 		names = append(names, field.Name)
 	}
-	fmt.Fprint(w.rows, "<worksheet><sheetData>", row(names...))
+	_, _ = fmt.Fprint(w.rows, "<worksheet><sheetData>", row(names...))
 	return w, err
 }
 
@@ -63,7 +63,7 @@ func (w sheetWriter) Write(r record.Record) error {
 }
 
 func (w sheetWriter) Close() ([]record.Attribute, error) {
-	fmt.Fprint(w.rows, "</sheetData></worksheet>")
+	_, _ = fmt.Fprint(w.rows, "</sheetData></worksheet>")
 	return nil, w.zipped.Close()
 }
 

@@ -167,14 +167,14 @@ func TestStartingRow(t *testing.T) {
 	}
 }
 
-// claiming returns a workbook whose only sheet, or whose strings, claim to unpack to size bytes.
+// claiming returns a workbook in which a part claims to unpack to size bytes.
 func claiming(part string, size uint64) string {
 	var content strings.Builder
 	b := book{stored: true}
 	zipped := b.start(&content, 1)
 	b.part(zipped, "xl/1.xml")
 	w, _ := zipped.CreateRaw(&zip.FileHeader{Name: part, CompressedSize64: 100, UncompressedSize64: size})
-	fmt.Fprintf(w, "%100s", "<worksheet></worksheet>")
+	_, _ = fmt.Fprintf(w, "%100s", "<worksheet></worksheet>")
 	_ = zipped.Close()
 	return content.String()
 }
