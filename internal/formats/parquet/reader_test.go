@@ -186,16 +186,36 @@ func FuzzReader(f *testing.F) {
 			f.Add(withoutChecksums(write(options, slices.Repeat(data.Samples(2), 4)...)))
 		}
 	}
-	f.Fuzz(func(t *testing.T, content []byte) {
-		r, err := NewReaders(ReadOptions{}).Open(record.Input{Data: content})
-		if errors.Is(err, io.EOF) {
-			t.Fatalf("%v passes for the end", err)
+	readers := NewReaders(ReadOptions{CacheSize: 1})
+	f.Fuzz(func(t *testing.T, content []byte) { survive(t, readers, content) })
+}
+
+func TestNoChangedByteCrashesTheReader(t *testing.T) {
+	readers := NewReaders(ReadOptions{CacheSize: 2})
+	for _, options := range []WriteOptions{{DictionaryBytes: 99}, {Codec: Codec(format.Lz4), Version2: true, OldLists: true}} {
+		good := withoutChecksums(write(options, slices.Repeat(formattest.Data{}.Samples(2), 4)...))
+		if got := read(good, ReadOptions{}); len(got.Records) != 8 {
+			t.Fatal(got.Reasons())
 		}
-		for n := 0; err == nil && n < 100; n++ {
-			var next record.Record
-			if next, err = r.Next(); err == nil && len(next.Values) != len(next.Schema.Fields) {
-				t.Fatalf("%d values for %d fields", len(next.Values), len(next.Schema.Fields))
+		for at, was := range good {
+			for _, now := range [...]byte{0, 0xff, was + 1, was + 2, was ^ 0x10} {
+				content := bytes.Clone(good)
+				content[at] = now
+				survive(t, readers, content)
 			}
 		}
-	})
+	}
+}
+
+func survive(t *testing.T, readers *Readers, content []byte) {
+	r, err := readers.Open(record.Input{Data: content})
+	if errors.Is(err, io.EOF) {
+		t.Fatalf("%v passes for the end", err)
+	}
+	for n := 0; err == nil && n < 100; n++ {
+		var next record.Record
+		if next, err = r.Next(); err == nil && len(next.Values) != len(next.Schema.Fields) {
+			t.Fatalf("%d values for %d fields", len(next.Values), len(next.Schema.Fields))
+		}
+	}
 }
