@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/weirflow/weir/internal/formats/charset"
+	"github.com/weirflow/weir/internal/formats/csv"
+	"github.com/weirflow/weir/internal/formats/table"
 	"github.com/weirflow/weir/internal/kit/csvformat"
 	"github.com/weirflow/weir/internal/kit/lookups"
 	"github.com/weirflow/weir/sdk/record"
@@ -21,10 +23,12 @@ type csvFile struct {
 	lookups.ByKey
 	// The file. It has a header, and is kept in memory.
 	File string `prop:"CSV File,env" was:"csv-file"`
-	// The file's layout. With "default", the separator is worked out.
+	// The file's layout. With "default", the separator is worked out and values lose their padding.
 	Format string `prop:"CSV Format" was:"csv-format" default:"default" values:"default|custom|rfc-4180|RFC4180|excel|tdf|mysql|informix-unload|informix-unload-csv"`
 	// The file's encoding, unless it starts with a byte-order mark.
 	Charset charset.Charset `prop:"Character Set,env" default:"UTF-8"`
+	// The line of the header, from 1. If it is not set, the header is looked for under any title.
+	StartingRow int `prop:"Starting Row,optional" min:"1"`
 	// The column that must equal the key.
 	KeyColumn string `prop:"Lookup Key Column,env" was:"lookup-key-column"`
 	// Take the last of the rows that have one key, with a warning. Otherwise such a file is refused.
@@ -47,8 +51,18 @@ type resultMaker func(header *record.Schema, key int) (rowResult, error)
 func (c *csvFile) Validate() error { return c.Check(c.Format) }
 
 func (c *csvFile) open(log *slog.Logger, maker resultMaker) error {
+	format := c.Format
+	if format == "default" {
+		format = "custom" // whose defaults also drop the padding that people type
+	}
+	dialect, err := c.Dialect(format, "", "", nil)
+	if err != nil {
+		return err
+	}
 	return c.rows.open(log, c.File, func(data []byte) (*csvRows, error) {
-		reader, err := c.Marks.Open(context.Background(), record.Input{Data: data}, c.Format, c.Charset, csvformat.AllText)
+		options := &table.Options{Header: table.HeaderPresent, AllText: true}
+		reading := csv.Reading{Dialect: dialect, Charset: c.Charset, Table: options, FirstLine: c.StartingRow}
+		reader, err := reading.Open(context.Background(), record.Input{Data: data})
 		if err != nil {
 			return nil, err
 		}

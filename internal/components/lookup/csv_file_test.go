@@ -26,6 +26,8 @@ func TestAFileAsPeopleSaveItGivesTheSameRow(t *testing.T) {
 		"tabs":                   {"code\tname\n007\tZoë\n8\tAnn\n", nil},
 		"a title and empty rows": {"Customers\n\ncode,name\n\n007,Zoë\n,\n8,Ann\n\n", nil},
 		"a padded key":           {" CODE ,name\n 007 ,Zoë\n8,Ann\n", nil},
+		"spaces after commas":    {"code, name\n007, Zoë\n8, Ann\n", nil},
+		"notes above the header": {"Made by,export\nRows,1\ncode,name\n007,Zoë\n", props{"Starting Row": 3}},
 		"the key last":           {"name,code\n\"Zoë\",\"007\"\nAnn,8\n", nil},
 		"another encoding":       {"code,name\n007,Zo\xEB\n", props{"Character Set": "windows-1252"}},
 		"marks of its own":       {"#note\ncode:name\n007: 'Zoë'\n", props{"csv-format": "custom", "Value Separator": ":", "Quote Character": "'", "Comment Marker": "#"}},
