@@ -152,14 +152,14 @@ func (j *joining) query(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the query: %w", err)
 	}
-	ctx, cancel := withTimeLimit(ctx, j.TimeLimit)
+	limited, cancel := withTimeLimit(ctx, j.TimeLimit)
 	defer cancel()
 	sides := []side{j.original, j.enrichment}
 	var inputs []engine.Input
 	for _, s := range sides {
 		inputs = append(inputs, inputOf(s.file, func() (*record.Schema, error) { return s.schema(ctx) }))
 	}
-	run, err := j.running.pool.Start(ctx, q, time.Now(), inputs...)
+	run, err := j.running.pool.Start(limited, q, time.Now(), inputs...)
 	if err != nil {
 		return err
 	}

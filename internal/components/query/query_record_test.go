@@ -106,6 +106,34 @@ func TestResultsFitTheSchemaThatAvroIsWrittenIn(t *testing.T) {
 	}
 }
 
+func TestUntouchedFieldsKeepTheirDeclaredTypes(t *testing.T) {
+	const declared = `{"type":"record","name":"r","fields":[{"name":"id","type":"int"},
+		{"name":"price","type":{"type":"bytes","logicalType":"decimal","precision":9,"scale":2}},
+		{"name":"day","type":["null",{"type":"int","logicalType":"date"}]}]}`
+	const columns = "SELECT id, day, price, price * 2, price / 16, CAST(price AS DECIMAL(5, 1)), CAST(id AS INT) FROM FLOWFILE"
+	result := startQueries(t, sdktest.Props{
+		"Record Reader": sdktest.Service(sdk.Service[records.JsonTreeReader](),
+			sdktest.Props{"Schema Access Strategy": "schema-text-property", "Schema Text": declared}),
+		"Record Writer":             sdktest.Service(sdk.Service[records.AvroRecordSetWriter]()),
+		"Default Decimal Precision": "20", "Default Decimal Scale": "3",
+		"rows": columns, "sorted": columns + " ORDER BY id",
+	}).Put(`{"id":1,"price":1.25}`).Run()
+	decimal := func(precision, scale int) record.Type {
+		return record.Type{Kind: record.KindDecimal, Precision: precision, Scale: scale}
+	}
+	integer := record.Type{Kind: record.KindInt, Precision: 32}
+	want := []record.Type{integer, {Kind: record.KindDate}, decimal(9, 2), decimal(20, 3), decimal(20, 6), decimal(5, 1), integer}
+	for _, route := range []string{"rows", "sorted"} {
+		var got []record.Type
+		for _, field := range formattest.ReadAll(t, formattest.Service[records.AvroReader](t), result.One(route).Content)[0].Schema.Fields {
+			got = append(got, field.Type)
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%s:\ngot  %v\nwant %v", route, got, want)
+		}
+	}
+}
+
 func TestContentTooLargeForMemoryIsSortedOnDisk(t *testing.T) {
 	const count = 1200 // of 10 KB, which is more than SQLite's cache
 	line := func(i int) string { return fmt.Sprintf(`{"n": %d.5, "text": "%010000d"}`, i, i) }

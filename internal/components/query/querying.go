@@ -77,7 +77,7 @@ func (q *querying) run(ctx context.Context) (err error) {
 
 // runWhole lets no record fail alone, since a sum or a rank without it would be wrong.
 func (q *querying) runWhole(ctx context.Context) error {
-	ctx, cancel := withTimeLimit(ctx, q.TimeLimit)
+	limited, cancel := withTimeLimit(ctx, q.TimeLimit)
 	defer cancel()
 	pool := &q.running.pool
 	if !q.Cache {
@@ -91,7 +91,7 @@ func (q *querying) runWhole(ctx context.Context) error {
 	defer reader.Close() //nolint:errcheck // it was only read
 	for i := range q.results {
 		if r := &q.results[i]; r.scanner == nil {
-			if r.run, err = pool.Start(ctx, r.query, q.now, q.input); err != nil {
+			if r.run, err = pool.Start(limited, r.query, q.now, q.input); err != nil {
 				return err
 			}
 			defer r.run.Close()

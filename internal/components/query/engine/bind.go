@@ -43,13 +43,16 @@ type binder struct {
 
 	sites   []site
 	lacking []int
+	divided []bool
 	read    []*level // the owner of each column read so far
 
 	selects, steps, aliases int
 	err                     error
 }
 
-func newBinder(q *Query, fields []presence) *binder { return &binder{Query: q, fields: fields} }
+func newBinder(q *Query, fields []presence) *binder {
+	return &binder{Query: q, fields: fields, divided: make([]bool, len(q.statement.Names))}
+}
 
 func (b *binder) fail(at int, format string, args ...any) {
 	if b.err == nil {

@@ -144,7 +144,7 @@ func FuzzQuery(f *testing.F) {
 		if err != nil || !q.RowWise() || q.statement.Star || strings.Contains(strings.ToUpper(sql), "RAND") {
 			return
 		}
-		if direct := show(scanned(q, all)); direct != got && !(strings.HasPrefix(direct, "error") && strings.HasPrefix(got, "error")) {
+		if direct := show(scanned(q, all)); direct != got && (!strings.HasPrefix(direct, "error") || !strings.HasPrefix(got, "error")) {
 			t.Errorf("in SQLite: %s\nrow-wise:  %s", got, direct)
 		}
 	})

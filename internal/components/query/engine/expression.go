@@ -69,6 +69,7 @@ func (b *binder) translate(e *syntax.Expr, sc scope, in *inputs) (_ scalar.Opera
 	case e.Over != nil, isAggregate(e), rankings[e.Name] != nil:
 		return b.aggregate(e, sc, in)
 	}
+	sc.dividing = sc.dividing || e.MayTruncate
 	args := make([]scalar.Operand, len(e.Args))
 	for i, arg := range e.Args {
 		args[i] = b.operand(arg, sc, in)

@@ -99,7 +99,9 @@ func (u Unknown) Error() string {
 	return fmt.Sprintf("the schema has no field %q", u.Name)
 }
 
-func isDeclared(schema *record.Schema) bool { return schema.Avro != "" }
+func allDeclared(schemas ...*record.Schema) bool {
+	return !slices.ContainsFunc(schemas, func(s *record.Schema) bool { return s.Avro == "" })
+}
 
 // unsettled returns those of the names that no record has had so far, and that it has not returned before.
 func (q *Query) unsettled(names []int, schemas ...*record.Schema) (all []Unknown) {

@@ -74,8 +74,8 @@ func widen(v record.Value) (record.Value, error) {
 // Decimals is the least room that a computed decimal has in the schema of a result.
 type Decimals struct{ Precision, Scale int }
 
-// starSchemas returns, for each column that comes from tables, a schema that fits their records.
-func starSchemas(columns []column, schemaOf func(table int) (*record.Schema, error)) ([]*record.Schema, error) {
+// tableSchemas returns, for each column that comes from tables, a schema that fits their records.
+func tableSchemas(columns []column, schemaOf func(table int) (*record.Schema, error)) ([]*record.Schema, error) {
 	schemas := make([]*record.Schema, len(columns))
 	for i, c := range columns {
 		var merger convert.Merger
@@ -97,7 +97,7 @@ func resultSchema(columns []column, inputs []Input, rehearse func() (*record.Sch
 		return inputs[columns[0].tables[0]].Schema()
 	}
 	known := make([]*record.Schema, len(inputs))
-	schemas, err := starSchemas(columns, func(table int) (_ *record.Schema, err error) {
+	schemas, err := tableSchemas(columns, func(table int) (_ *record.Schema, err error) {
 		if known[table] == nil {
 			known[table], err = inputs[table].Schema()
 		}
@@ -113,6 +113,9 @@ func resultSchema(columns []column, inputs []Input, rehearse func() (*record.Sch
 		}
 	}
 	names, result := resultNames(columns, schemas), &record.Schema{}
+	if known = slices.DeleteFunc(known, func(s *record.Schema) bool { return s == nil }); len(known) > 0 && allDeclared(known...) {
+		result.Name = "nifiRecord" // writers take a schema without a name for a guess, and widen its types
+	}
 	add := func(t record.Type) {
 		result.Fields = append(result.Fields, record.Field{Name: names[len(result.Fields)], Type: t, Nullable: true})
 	}

@@ -144,7 +144,7 @@ func (r *Run) Finish() (_ []Unknown, err error) {
 	if len(r.plan.lacking) == 0 || slices.Contains(schemas, nil) { // an empty table may have any field
 		return nil, nil
 	}
-	if !slices.ContainsFunc(schemas, func(s *record.Schema) bool { return !isDeclared(s) }) {
+	if allDeclared(schemas...) {
 		return nil, unknown(r.query.statement.Names[r.plan.lacking[0]], schemas...)
 	}
 	return r.query.unsettled(r.plan.lacking, schemas...), nil
@@ -217,7 +217,7 @@ func (r *Run) assembler() (func([]any, *record.Origin) record.Record, error) {
 			return whole
 		}, nil
 	}
-	schemas, err := starSchemas(columns, func(table int) (*record.Schema, error) {
+	schemas, err := tableSchemas(columns, func(table int) (*record.Schema, error) {
 		if r.tables[table].schema == nil && r.query.statement.Star {
 			return r.inputs[table].Schema()
 		}

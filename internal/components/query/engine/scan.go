@@ -15,6 +15,7 @@ type projection struct {
 	columns []column
 	values  []scalar.Func // nil for a *
 	used    []int         // the names that are fields
+	divided []bool        // by name: it is within a division that may truncate
 }
 
 func isRowWise(q *syntax.Query) bool {
@@ -42,7 +43,7 @@ func (q *Query) project() (*projection, error) {
 		}
 		p.columns, p.values = append(p.columns, r.column), append(p.values, value)
 	}
-	p.used = b.lacking
+	p.used, p.divided = b.lacking, b.divided
 	return p, b.err
 }
 
@@ -102,7 +103,7 @@ func (s *Scanner) load(r record.Record) (err error) {
 	if r.Schema != s.schema {
 		l := q.layoutOf(r.Schema)
 		for _, i := range q.projection.used {
-			if l.fields[i] < 0 && isDeclared(r.Schema) {
+			if l.fields[i] < 0 && allDeclared(r.Schema) {
 				return unknown(q.statement.Names[i], r.Schema)
 			}
 		}
@@ -113,7 +114,7 @@ func (s *Scanner) load(r record.Record) (err error) {
 		if field := s.layout.fields[i]; field >= 0 {
 			v = r.Values[field]
 		}
-		if q.statement.Divides && v.Kind() == record.KindInt {
+		if q.projection.divided[i] && v.Kind() == record.KindInt {
 			if v, err = s.widened(v, q.statement.Names[i]); err != nil {
 				return err
 			}

@@ -31,6 +31,7 @@ type scope struct {
 	mayWindow   bool
 	grouped     bool // a column must be one of those grouped by
 	seesAliases bool
+	dividing    bool
 }
 
 // in returns the scope of a clause that sees single rows.
@@ -175,7 +176,7 @@ func (b *binder) column(e *syntax.Expr, sc scope, in *inputs) (o scalar.Operand,
 	}
 	switch {
 	case b.rowWise:
-		o = scalar.Input(name)
+		o, b.divided[name] = scalar.Input(name), b.divided[name] || sc.dividing
 	case r.source.stored:
 		sql = fmt.Sprintf("%s.f%d", r.source.alias, name)
 		o = in.add(sql)

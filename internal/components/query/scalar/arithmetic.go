@@ -17,10 +17,11 @@ var (
 
 // operator works in the widest kind of its two numbers. Integers that overflow go on as decimals.
 type operator struct {
-	integers func(a, b int64) (result int64, fits bool)
-	decimals func(result, x, y *apd.Decimal) error
-	floats   func(a, b float64) float64
-	divides  bool
+	integers   func(a, b int64) (result int64, fits bool)
+	decimals   func(result, x, y *apd.Decimal) error
+	floats     func(a, b float64) float64
+	divides    bool
+	multiplies bool
 }
 
 func exact(apply func(result, x, y *apd.Decimal) (apd.Condition, error)) func(result, x, y *apd.Decimal) error {
@@ -42,9 +43,10 @@ var (
 		floats:   func(a, b float64) float64 { return a - b },
 	}
 	multiplication = operator{
-		integers: func(a, b int64) (int64, bool) { return a * b, a == 0 || a*b/a == b && (a != -1 || b != math.MinInt64) },
-		decimals: exact(exactly.Mul),
-		floats:   func(a, b float64) float64 { return a * b },
+		integers:   multiplyIntegers,
+		decimals:   exact(exactly.Mul),
+		floats:     func(a, b float64) float64 { return a * b },
+		multiplies: true,
 	}
 	division = operator{
 		integers: func(a, b int64) (int64, bool) { return a / b, a != math.MinInt64 || b != -1 },
@@ -59,6 +61,10 @@ var (
 		divides:  true,
 	}
 )
+
+func multiplyIntegers(a, b int64) (product int64, fits bool) {
+	return a * b, a == 0 || a*b/a == b && (a != -1 || b != math.MinInt64)
+}
 
 // numeric reads every argument as a number before it runs. Blank text gives null.
 func numeric(least, most int, run body) function {
@@ -90,6 +96,9 @@ func (o *operator) apply(args []value) (value, error) {
 	}
 	if a.Kind() == record.KindFloat || b.Kind() == record.KindFloat {
 		return floatResult(o.floats, a, b)
+	}
+	if result, ok := o.applyShort(a, b); ok {
+		return result, nil
 	}
 	var numbers [3]apd.Decimal
 	result, x, y := &numbers[0], &numbers[1], &numbers[2]

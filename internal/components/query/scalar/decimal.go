@@ -75,17 +75,16 @@ func tooLong(d *apd.Decimal) bool {
 
 // setDecimal sets d to a number. A float counts as the decimal that it prints as.
 func setDecimal(d *apd.Decimal, v value) error {
+	if s, ok := toShort(v); ok {
+		d.SetFinite(s.digits, -int32(s.scale))
+		return nil
+	}
 	text := v.Text()
 	switch f, bits := v.Float(); {
-	case v.Kind() == record.KindInt:
-		d.SetInt64(v.Int())
-		return nil
 	case !isFinite(f):
 		return fmt.Errorf("%v is no exact number", f)
 	case v.Kind() == record.KindFloat:
 		text = strconv.FormatFloat(f, 'e', -1, bits)
-	case setShortDecimal(d, text):
-		return nil
 	case len(text) > 2*convert.MaxDigits:
 		return errTooManyDigits
 	}
@@ -93,28 +92,6 @@ func setDecimal(d *apd.Decimal, v value) error {
 		return errTooManyDigits
 	}
 	return nil
-}
-
-// setShortDecimal takes the common decimal, of up to 18 digits and no exponent, without allocating.
-func setShortDecimal(d *apd.Decimal, text string) bool {
-	text, negative := strings.CutPrefix(text, "-")
-	if len(text) > 18 {
-		return false
-	}
-	var coefficient int64
-	var exponent int32
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c == '.':
-			exponent = int32(i + 1 - len(text))
-		case c < '0' || c > '9':
-			return false
-		default:
-			coefficient = coefficient*10 + int64(c-'0')
-		}
-	}
-	d.SetFinite(coefficient, exponent).Negative = negative
-	return true
 }
 
 func decimalValue(d *apd.Decimal) (value, error) {

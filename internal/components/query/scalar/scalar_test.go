@@ -33,6 +33,7 @@ func ratOf(v value) *big.Rat {
 
 var numbers = rapid.Map(rapid.OneOf(
 	rapid.Map(rapid.Int64(), record.Int),
+	rapid.Map(rapid.StringMatching(`-?(0|[1-9][09]{0,9})(\.[019]{1,9})?`), record.Decimal),
 	rapid.Map(rapid.StringMatching(`-?(0|[1-9][019]{0,25})(\.[019]{1,25})?([eE][-+]?[12]?[0-9])?`), record.Decimal),
 ), func(v value) number { return number{v, ratOf(v)} })
 

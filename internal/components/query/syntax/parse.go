@@ -14,7 +14,7 @@ type Statement struct {
 	Names []string
 	// Star tells that some select list has a *.
 	Star bool
-	// Divides tells that a division might be one of two integers.
+	// Divides tells that some expression MayTruncate.
 	Divides bool
 }
 

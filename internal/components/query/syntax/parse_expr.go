@@ -153,7 +153,7 @@ func (p *parser) product() *Expr {
 		}
 		e = call(at, operator, e, p.signed())
 		if operator == "/" && !e.Args[0].isFraction() && !e.Args[1].isFraction() {
-			p.statement.Divides = true
+			e.MayTruncate, p.statement.Divides = true, true
 		}
 	}
 }

@@ -118,6 +118,8 @@ type Expr struct {
 	Word  string // a keyword among the arguments: a time unit, a side to trim, or a type
 	Sizes []int  // of the type
 	Query *Query
+	// MayTruncate marks a division that might be one of two integers.
+	MayTruncate bool
 
 	Star, Distinct bool
 	Filter         *Expr
