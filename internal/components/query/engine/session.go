@@ -77,7 +77,7 @@ func (s *session) prepare(text string) (*sql.Stmt, error) {
 	if statement := s.statements[text]; statement != nil {
 		return statement, nil
 	}
-	statement, err := s.conn.PrepareContext(context.Background(), text) //nolint:sqlclosecheck // close does
+	statement, err := s.conn.PrepareContext(context.Background(), text)
 	if err == nil {
 		s.statements[text] = statement
 	}

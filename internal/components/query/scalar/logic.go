@@ -26,7 +26,7 @@ func logicFunctions() map[string]function {
 		"IS FALSE": isExactly(false),
 		"IS DISTINCT FROM": takingNull(2, 2, func(args []value) (value, error) {
 			order, known, err := compare(args[0], args[1])
-			return record.Bool(order != 0 || !known && !(isNull(args[0]) && isNull(args[1]))), err
+			return record.Bool(order != 0 || !known && (!isNull(args[0]) || !isNull(args[1]))), err
 		}),
 		"BETWEEN":           takingNull(3, 3, between),
 		"BETWEEN SYMMETRIC": {least: 3, most: 3, body: betweenEither},
