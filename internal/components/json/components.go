@@ -1,9 +1,9 @@
-// Package json has the processors that work on a FlowFile's content as one JSON document.
+// Package json has the processors that work on a FlowFile's content as one JSON document, and JsonPathReader.
 package json
 
 import "github.com/weirflow/weir/sdk"
 
-// Components returns the package's processors.
+// Components returns the package's processors and services.
 func Components() []sdk.Component {
 	return []sdk.Component{
 		sdk.Transform[AttributesToJSON](sdk.Writes(attrJSON, attrMIMEType)),

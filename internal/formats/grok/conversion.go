@@ -57,9 +57,10 @@ func unquote(text string) string {
 	}
 	inside := text[1 : len(text)-1]
 	for i := 0; i < len(inside); i++ {
-		if inside[i] == '\\' {
+		switch inside[i] {
+		case '\\':
 			i++
-		} else if inside[i] == text[0] { // as in "a" and "b"
+		case text[0]: // as in "a" and "b"
 			return text
 		}
 	}

@@ -146,7 +146,7 @@ func (t *tree) content(i int) (string, bool) {
 	}
 	if !n.parent {
 		text := t.text[n.from:n.to]
-		return text, text != "" && !(isBlank(text) && (n.null || strings.Contains(text, "\n")))
+		return text, !isBlank(text) || text != "" && !n.null && !strings.Contains(text, "\n")
 	}
 	var own []byte
 	from := n.from
