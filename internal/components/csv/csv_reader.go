@@ -83,20 +83,11 @@ func (s *CSVReader) Validate() error {
 
 // NewReader starts to read.
 func (s *CSVReader) NewReader(ctx context.Context, in record.Input) (record.Reader, error) {
-	schema, rest, err := s.ForReading(ctx, in)
-	if err != nil && (in.Large != nil || len(in.Data) > 0) { // content that carries only tombstones may name no schema
-		return nil, err
-	}
 	reading, err := s.reading(in.Attributes)
 	if err != nil {
 		return nil, err
 	}
-	reading.Schema = schema
-	reader, err := reading.Open(ctx, rest)
-	if err != nil {
-		return nil, err
-	}
-	return schemas.KeepReference(in, rest, reader)
+	return s.StartReader(ctx, in, reading.Open)
 }
 
 // Excerpt returns r as content of its own, under a header unless the settings say that there is none.

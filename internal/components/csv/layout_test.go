@@ -186,6 +186,11 @@ func (a attributes) Lookup(name string) (string, bool) {
 	return value, ok
 }
 
+func TestEmptyContentNeedsNoSchema(t *testing.T) {
+	byAttribute := props{"Schema Access Strategy": "schema-text-property"}
+	runReads(t, []readCase{{"empty", byAttribute, "", "", nil}, {"not empty", byAttribute, "a\n", "", faults("there is no schema")}})
+}
+
 func TestMarksFromAttributes(t *testing.T) {
 	service := reader(t, props{"Value Separator": "${separator}", "Quote Character": "${quote}"})
 	read := func(a attributes) formattest.Outcome {

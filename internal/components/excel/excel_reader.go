@@ -86,20 +86,11 @@ func rowNumber(text string) (int, error) {
 
 // NewReader starts to read.
 func (s *ExcelReader) NewReader(ctx context.Context, in record.Input) (record.Reader, error) {
-	schema, rest, err := s.ForReading(ctx, in)
-	if err != nil && (in.Large != nil || len(in.Data) > 0) { // content that carries only tombstones may name no schema
-		return nil, err
-	}
 	reading, err := s.reading(in.Attributes)
 	if err != nil {
 		return nil, err
 	}
-	reading.Schema = schema
-	reader, err := reading.Open(ctx, rest)
-	if err != nil {
-		return nil, err
-	}
-	return schemas.KeepReference(in, rest, reader)
+	return s.StartReader(ctx, in, reading.Open)
 }
 
 // Excerpt returns r as a workbook of its own.

@@ -32,7 +32,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, d := range dialects {
-			reader, err := Reading{Dialect: d, Table: &table.Options{}}.Open(t.Context(), record.Input{Data: []byte(content)})
+			reader, err := Reading{Dialect: d, Table: &table.Options{}}.Open(t.Context(), record.Input{Data: []byte(content)}, nil)
 			for err == nil {
 				var r record.Record
 				r, err = reader.Next()

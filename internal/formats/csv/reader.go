@@ -24,8 +24,6 @@ type Reading struct {
 	Charset charset.Charset
 	// Table is shared by all the contents that a service reads.
 	Table *table.Options
-	// Schema is nil if it comes from the content.
-	Schema *record.Schema
 	// FirstLine is where the table starts, or 0 to look for it.
 	FirstLine int
 	// Unwrap drops one more pair of quotes from around a value.
@@ -40,20 +38,20 @@ type source struct {
 	unused    *scanner // the one that the dialect was found with
 }
 
-// Open starts to read.
-func (r Reading) Open(ctx context.Context, in record.Input) (record.Reader, error) {
+// Open starts to read. schema is nil if it comes from the content.
+func (r Reading) Open(ctx context.Context, in record.Input, schema *record.Schema) (record.Reader, error) {
 	s := &source{Reading: r, in: in}
-	if err := s.findDialect(); err != nil {
+	if err := s.findDialect(schema); err != nil {
 		return nil, err
 	}
-	reader, err := table.NewReader(ctx, s, r.Table, table.Hints{Schema: r.Schema, Pinned: r.FirstLine > 0, DecimalCommas: s.Dialect.Separator == ";"})
+	reader, err := table.NewReader(ctx, s, r.Table, table.Hints{Schema: schema, Pinned: r.FirstLine > 0, DecimalCommas: s.Dialect.Separator == ";"})
 	if err != nil {
 		return nil, err
 	}
 	return reader, nil
 }
 
-func (s *source) findDialect() error {
+func (s *source) findDialect(schema *record.Schema) error {
 	scanner := s.start()
 	sample, _, err := scanner.peek(sampleBytes)
 	if err != nil {
@@ -82,8 +80,8 @@ func (s *source) findDialect() error {
 		return err
 	}
 	fields := 0
-	if s.Schema != nil {
-		fields = len(s.Schema.Fields)
+	if schema != nil {
+		fields = len(schema.Fields)
 	}
 	s.Dialect.Separator, err = findSeparator(sample, whole, s.Dialect, fields)
 	return err

@@ -19,8 +19,6 @@ import (
 type Reading struct {
 	// Table is shared by all the workbooks that a service reads.
 	Table *table.Options
-	// Schema is nil if it comes from the sheets.
-	Schema *record.Schema
 	// Sheets are the names of those to read, in this order. Nil is all.
 	Sheets []string
 	// FirstRow is where the table of each sheet starts, or 0 to look for it.
@@ -34,6 +32,7 @@ type Reading struct {
 type reader struct {
 	*Reading
 	ctx     context.Context
+	given   *record.Schema
 	book    *workbook
 	sheets  []sheet
 	next    int
@@ -42,10 +41,10 @@ type reader struct {
 	closed  bool
 }
 
-// Open starts to read. Content of no bytes has no records.
-func (r *Reading) Open(ctx context.Context, in record.Input) (record.Reader, error) {
+// Open starts to read. schema is nil if it comes from the sheets. Content of no bytes has no records.
+func (r *Reading) Open(ctx context.Context, in record.Input, schema *record.Schema) (record.Reader, error) {
 	if in.Large == nil && len(in.Data) == 0 {
-		return &reader{Reading: r}, nil
+		return &reader{Reading: r, given: schema}, nil
 	}
 	book, err := r.openWorkbook(in)
 	if err != nil {
@@ -55,7 +54,7 @@ func (r *Reading) Open(ctx context.Context, in record.Input) (record.Reader, err
 	if err != nil {
 		return nil, err
 	}
-	return &reader{Reading: r, ctx: ctx, book: book, sheets: sheets}, nil
+	return &reader{Reading: r, given: schema, ctx: ctx, book: book, sheets: sheets}, nil
 }
 
 // choose finds sheets by name. As in Excel, case does not matter.
@@ -83,7 +82,7 @@ func (r *reader) openSheet(index int) (*table.Reader, error) {
 	if err := r.ctx.Err(); err != nil {
 		return nil, err
 	}
-	hints := table.Hints{Schema: r.Reading.Schema, Pinned: r.FirstRow > 0}
+	hints := table.Hints{Schema: r.given, Pinned: r.FirstRow > 0}
 	opened, err := table.NewReader(r.ctx, &source{r.Reading, r.book, r.sheets[index]}, r.Table, hints)
 	if err == nil && index == len(r.schemas) {
 		schema, _ := opened.Schema() // it is known by now
@@ -119,8 +118,8 @@ func (r *reader) Next() (record.Record, error) {
 
 // Schema merges those of the sheets, unless one was given.
 func (r *reader) Schema() (*record.Schema, error) {
-	if r.Reading.Schema != nil {
-		return r.Reading.Schema, nil
+	if r.given != nil {
+		return r.given, nil
 	}
 	if r.next == 0 && len(r.sheets) > 0 { // so that the first sheet, often the only one, is surveyed only once
 		if err := r.start(); err != nil {

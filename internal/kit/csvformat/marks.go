@@ -31,5 +31,5 @@ func (m *Marks) Open(ctx context.Context, in record.Input, format string, set ch
 		return nil, err
 	}
 	options := &table.Options{Header: table.HeaderPresent, AllText: types == AllText}
-	return csv.Reading{Dialect: d, Charset: set, Table: options}.Open(ctx, in)
+	return csv.Reading{Dialect: d, Charset: set, Table: options}.Open(ctx, in, nil)
 }
