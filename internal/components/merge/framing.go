@@ -75,7 +75,8 @@ func (f framing) records(in record.Input) (count int, certain bool) {
 	case ownLine && isOneObject(text):
 		return 1, true
 	}
-	return readJSON(in, ownLine && first != '[' && text[len(text)-1] != '{') // a lone { takes the next lines with it
+	// A lone { takes the next lines with it, and a } too many may complete an earlier input.
+	return readJSON(in, ownLine && first != '[' && text[len(text)-1] != '{' && !closesOuter(text))
 }
 
 // isOneObject tells whether text opens an object and does not close it before its last byte.
@@ -84,11 +85,13 @@ func isOneObject(text []byte) bool {
 	if last < 1 || text[0] != '{' || text[last] != '}' {
 		return false
 	}
-	if bytes.IndexByte(text, '}') == last {
-		return true
-	}
+	return bytes.IndexByte(text, '}') == last || !closesOuter(text[1:last])
+}
+
+// closesOuter tells whether text closes an object that it did not open.
+func closesOuter(text []byte) bool {
 	depth, quoted := 0, false
-	for i := 0; i < last; i++ {
+	for i := 0; i < len(text) && depth >= 0; i++ {
 		switch c := text[i]; {
 		case quoted && c == '\\':
 			i++
@@ -98,12 +101,10 @@ func isOneObject(text []byte) bool {
 		case c == '{':
 			depth++
 		case c == '}':
-			if depth--; depth == 0 {
-				return false
-			}
+			depth--
 		}
 	}
-	return true
+	return depth < 0
 }
 
 var jsonReaders = sync.OnceValue(func() *json.Readers {

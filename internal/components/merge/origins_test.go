@@ -135,6 +135,9 @@ func TestKeptOriginsAreAlwaysInStep(t *testing.T) {
 func FuzzFraming(f *testing.F) {
 	f.Add(`{"a":{"b":1}`, `{"c":1}}`, `{}`)
 	f.Add(`{"a":`, `[{}]`, `not json`)
+	f.Add(`{"a":`, `{"b":1}}`, `{}`)
+	f.Add(`{"a":`, `1}`, `{}`)
+	f.Add(`{`, `1`, `{}`)
 	f.Fuzz(func(t *testing.T, a, b, c string) {
 		for _, f := range []framing{jsonArray, jsonLines, jsonInARow} {
 			checkFraming(t.Fatalf, f, []string{`{}`, a, b, c})
