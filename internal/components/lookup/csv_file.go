@@ -62,7 +62,7 @@ func (c *csvFile) open(log *slog.Logger, maker resultMaker) error {
 	return c.rows.open(log, c.File, func(data []byte) (*csvRows, error) {
 		options := &table.Options{Header: table.HeaderPresent, AllText: true}
 		reading := csv.Reading{Dialect: dialect, Charset: c.Charset, Table: options, FirstLine: c.StartingRow}
-		reader, err := reading.Open(context.Background(), record.Input{Data: data})
+		reader, err := reading.Open(context.Background(), record.Input{Data: data}, nil)
 		if err != nil {
 			return nil, err
 		}
