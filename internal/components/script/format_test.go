@@ -1,9 +1,10 @@
 package script
 
 import (
-	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/weirflow/weir/internal/formattest"
 	"github.com/weirflow/weir/internal/testserver"
@@ -30,14 +31,26 @@ const (
 		}`
 )
 
+// The format has an id, then names and texts, each closed by a semicolon, and an exclamation mark.
 func TestContract(t *testing.T) {
 	formattest.Contract(t, formattest.Format{
-		Writer: formattest.Service[ScriptedRecordSetWriter](t, body(`function write(record, output) { output.write(JSON.stringify(record) + '\n') }`)),
-		Reader: formattest.Service[ScriptedReader](t, body(`function read(input) { return input.atEnd() ? null : JSON.parse(input.readLine()) }`)),
+		Writer: formattest.Service[ScriptedRecordSetWriter](t, body(`
+			function write(record, output) {
+				for (const name of Object.keys(record)) output.write(name == 'id' ? record.id + ';' : name + ';' + record[name] + ';')
+				output.write('!\n')
+			}`)),
+		Reader: formattest.Service[ScriptedReader](t, body(`
+			function read(input) {
+				const line = input.readLine()
+				if (line == null) return null
+				const parts = line.split(';'), record = {id: BigInt(parts[0])}
+				if (parts.pop() != '!') throw new Error('cut short')
+				for (let i = 1; i < parts.length; i += 2) record[parts[i]] = parts[i + 1] == 'null' ? null : parts[i + 1]
+				return record
+			}`)),
 		Data: formattest.Data{
-			Flat:   true,
-			Types:  func(avroType string) bool { return slices.Contains([]string{`"boolean"`, `"int"`, `"string"`}, avroType) },
-			Values: func(v record.Value) bool { return v.Int() == int64(int32(v.Int())) },
+			Flat: true, NoUnions: true, Text: rapid.StringMatching(`[a-f é"]*`),
+			Types: func(avroType string) bool { return avroType == `"string"` },
 		},
 	})
 }
@@ -67,7 +80,7 @@ const pairsReader = `
 
 func TestTextReadsAlikeHoweverItWasSaved(t *testing.T) {
 	reader := formattest.Service[ScriptedReader](t, body(pairsReader), sdktest.Props{"separator": "|"})
-	for _, content := range []string{"a|b\n1|é\n", "\ufeffa|b\r\n1|é", "\xff\xfea\x00|\x00b\x00\n\x001\x00|\x00\xe9\x00"} {
+	for _, content := range []string{"a|b\n1|é\n", "\ufeffa|b\r\n1|é", "a|b\r1|é\r", "\xff\xfea\x00|\x00b\x00\n\x001\x00|\x00\xe9\x00"} {
 		if got := formattest.Show(formattest.ReadAll(t, reader, content)...); got != `{"a":"1","b":"é"}` {
 			t.Errorf("%q gave %s", content, got)
 		}

@@ -45,10 +45,10 @@ func (s *ScriptedReader) open(ctx context.Context, in record.Input, options js.O
 	if r.runtime, r.read, err = s.start(ctx, s.program, options, in.Attributes); err != nil {
 		return nil, err
 	}
-	if r.input.AtEnd() { // content that carries only tombstones has no header
+	if r.lent = r.runtime.Lend(r.input); r.input.AtEnd() { // content that carries only tombstones has no header
 		r.err = io.EOF
 	} else {
-		err = callOptional(r.runtime, "begin", r.input)
+		err = callOptional(r.runtime, "begin", r.lent)
 	}
 	if err = cmp.Or(r.input.Err, err); err != nil {
 		return nil, err
@@ -89,6 +89,7 @@ type reader struct {
 	runtime *js.Runtime
 	read    js.Function
 	input   *js.Input
+	lent    js.Value // input, as the script has it
 	header  []byte
 	schema  *record.Schema // if the script gives one
 	idle    int            // records in a row that took no content
@@ -124,7 +125,7 @@ func (r *reader) Next() (made record.Record, err error) {
 	r.input.Taken = nil
 	ended := false
 	err = r.runtime.Do(func() error {
-		result, err := r.runtime.Call(r.read, r.input)
+		result, err := r.runtime.Call(r.read, r.lent)
 		if ended = err == nil && js.IsNull(result); err == nil && !ended {
 			made, err = r.runtime.Record(result, nil)
 		}

@@ -26,10 +26,10 @@ func (s *ScriptedRecordSetWriter) Validate() error { return s.prepareFormat("wri
 // NewWriter starts to write.
 func (s *ScriptedRecordSetWriter) NewWriter(ctx context.Context, out record.Output) (_ record.Writer, err error) {
 	w := &writer{ctx: ctx, out: out}
-	w.output = &js.Output{To: &w.pending, Extra: outputSchema(out.Schema)}
 	if w.runtime, w.write, err = s.start(ctx, s.program, s.options, out.Attributes); err != nil {
 		return nil, err
 	}
+	w.output = w.runtime.Lend(&js.Output{To: &w.pending, Extra: outputSchema(out.Schema)})
 	return w, callOptional(w.runtime, "begin", w.output)
 }
 
@@ -66,7 +66,7 @@ type writer struct {
 	out     record.Output
 	runtime *js.Runtime
 	write   js.Function
-	output  *js.Output
+	output  js.Value
 	pending pending
 	err     error
 }

@@ -168,7 +168,7 @@ func (r *columnReader) readDictionary(header *format.DictionaryPageHeader, store
 		return err
 	}
 	count := int64(header.NumValues)
-	if count < 0 || count > int64(size)+2 || header.Encoding != format.Plain && header.Encoding != format.PlainDictionary {
+	if count < 0 || count > int64(size)+2 || header.Encoding != format.Plain && header.Encoding != plainDictionary {
 		return damaged("a dictionary's header does not match its data")
 	}
 	r.source.open, r.pageBytes = r.source.open-r.pageBytes, 0
@@ -230,7 +230,7 @@ func (r *columnReader) openValues(entries int32, encoding format.Encoding, data 
 	if r.leftInPage = int64(entries); r.leftInPage < 0 || r.leftInPage > r.left {
 		return damaged("a page has more values than its column")
 	}
-	if encoding != format.PlainDictionary && encoding != format.RLEDictionary {
+	if encoding != plainDictionary && encoding != format.RLEDictionary {
 		r.decode, err = r.decoder(encoding, data)
 		return err
 	}

@@ -78,7 +78,7 @@ func (c *columnWriter) encodeValues() (format.Encoding, []byte, error) {
 	if c.options.Version2 {
 		return format.RLEDictionary, encoded, err
 	}
-	return format.PlainDictionary, encoded, err
+	return plainDictionary, encoded, err
 }
 
 // appendLevels appends nothing for a column that has only one level.
@@ -155,7 +155,7 @@ func (c *columnWriter) endChunk(offset int64) (pages [][]byte, meta format.Colum
 	}
 	c.meta.DataPageOffset = offset
 	if c.dictionary.count > 0 {
-		header := format.DictionaryPageHeader{NumValues: c.dictionary.count, Encoding: format.PlainDictionary}
+		header := format.DictionaryPageHeader{NumValues: c.dictionary.count, Encoding: plainDictionary}
 		if c.options.Version2 {
 			header.Encoding = format.Plain
 		}

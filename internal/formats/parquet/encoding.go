@@ -8,6 +8,8 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
+const plainDictionary = format.PlainDictionary //nolint:staticcheck // the format's first version has no other
+
 // unpack returns the number of width bits that starts at a bit of data, which must hold it.
 func unpack(data []byte, bit, width uint64) (n uint64) {
 	for got := uint64(0); got < width; {

@@ -30,6 +30,9 @@ type Call struct {
 	arguments []Value
 }
 
+// Lend returns a Host as a value, to pass to many calls.
+func (r *Runtime) Lend(host Host) Value { return r.value(host) }
+
 func (r *Runtime) value(x any) Value {
 	switch x := x.(type) {
 	case nil:
@@ -47,7 +50,7 @@ func (r *Runtime) value(x any) Value {
 	case record.Record:
 		return r.importValue(record.Nested(&x))
 	case Host:
-		return r.vm.NewDynamicObject(&hostObject{r, x})
+		return r.vm.NewDynamicObject(&hostObject{runtime: r, host: x})
 	case error:
 		r.throw(x)
 	}
@@ -101,6 +104,7 @@ type fielded interface {
 type hostObject struct {
 	runtime *Runtime
 	host    Host
+	methods map[string]Value // those that were used, since a loop calls the same few
 }
 
 func (o *hostObject) Get(name string) Value {
@@ -109,8 +113,15 @@ func (o *hostObject) Get(name string) Value {
 			return v
 		}
 	}
+	if function, ok := o.methods[name]; ok {
+		return function
+	}
 	if method := o.host.Method(name); method != nil {
-		return o.runtime.function(name, method)
+		if o.methods == nil {
+			o.methods = map[string]Value{}
+		}
+		o.methods[name] = o.runtime.function(name, method)
+		return o.methods[name]
 	}
 	if name != "" {
 		if getter := o.host.Method("get" + strings.ToUpper(name[:1]) + name[1:]); getter != nil {

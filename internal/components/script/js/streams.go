@@ -77,23 +77,40 @@ func (in *Input) readLine() any {
 	if !in.started {
 		in.started, in.source = true, bufio.NewReader(charset.Charset{}.NewFileReader(in.source))
 	}
-	var line []byte
-	for more := true; more; {
-		part, err := in.source.ReadSlice('\n')
-		if more = errors.Is(err, bufio.ErrBufferFull); more {
-			err = nil
-		}
-		if err = in.note(part, err); err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		if line = append(line, part...); len(line) > formats.MaxHeld {
-			return errTooMuch
-		}
-	}
-	if len(line) == 0 {
+	if in.AtEnd() && in.Err == nil {
 		return nil
 	}
-	return text(bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r")))
+	var line []byte
+	for !in.AtEnd() && len(line) <= formats.MaxHeld {
+		part, _ := in.source.Peek(in.source.Buffered()) // it is all there
+		end := bytes.IndexAny(part, "\r\n")
+		if end < 0 {
+			line = append(line, in.take(len(part))...)
+			continue
+		}
+		line = append(line, part[:end]...)
+		if in.take(end + 1)[end] == '\r' && !in.AtEnd() {
+			if next, _ := in.source.Peek(1); next[0] == '\n' {
+				in.take(1)
+			}
+		}
+		break
+	}
+	switch {
+	case in.Err != nil:
+		return in.Err
+	case len(line) > formats.MaxHeld:
+		return errTooMuch
+	}
+	return text(line)
+}
+
+// take returns bytes that are buffered. They are valid until the next read.
+func (in *Input) take(n int) []byte {
+	taken, _ := in.source.Peek(n)
+	_, _ = in.source.Discard(n)
+	_ = in.note(taken, nil) // it is in Err
+	return taken
 }
 
 func text(data []byte) any {
