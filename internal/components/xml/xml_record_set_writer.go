@@ -24,7 +24,7 @@ type XMLRecordSetWriter struct {
 	schemas.TimeFormats
 	// Which null fields to leave out: none, all, or those that a schema has and the data lacked. The others are empty
 	// elements.
-	Suppress sdk.Choice[suppression] `prop:"Suppress Null Values" was:"suppress_nulls" default:"never-suppress"`
+	Suppress sdk.Choice[convert.Suppression] `prop:"Suppress Null Values" was:"suppress_nulls" default:"never-suppress"`
 	// Put each element on an indented line of its own.
 	Pretty bool `prop:"Pretty Print XML" was:"pretty_print_xml" default:"false"`
 	// Leave out <?xml ...?> at the start.
@@ -44,16 +44,6 @@ type XMLRecordSetWriter struct {
 	writers *xml.Writers
 }
 
-type suppression convert.Suppression
-
-func (suppression) Options() map[string]suppression {
-	return map[string]suppression{
-		"never-suppress":   suppression(convert.SuppressNone),
-		"always-suppress":  suppression(convert.SuppressNulls),
-		"suppress-missing": suppression(convert.SuppressMissing),
-	}
-}
-
 type wrapping xml.Wrapping
 
 func (wrapping) Options() map[string]wrapping {
@@ -67,7 +57,7 @@ func (wrapping) Options() map[string]wrapping {
 // Validate checks the settings.
 func (s *XMLRecordSetWriter) Validate() error {
 	options := xml.WriteOptions{
-		Formats: s.Formats(), Suppress: convert.Suppression(s.Suppress.Value), Charset: s.Charset,
+		Formats: s.Formats(), Suppress: s.Suppress.Value, Charset: s.Charset,
 		Pretty: s.Pretty, OmitDeclaration: s.OmitDeclaration, Wrapping: xml.Wrapping(s.Wrapping.Value),
 		RootTag: s.RootTag, RecordTag: s.RecordTag, ListTag: s.ListTag,
 	}
