@@ -30,6 +30,7 @@ func (f *File) Input() record.Input {
 // The record that comes with a *record.BadError has only its Origin.
 func (f *File) ReadRecords(ctx context.Context, service record.ReaderService) (record.Reader, error) {
 	in := f.Input()
+	in.Parsed = f.inner().TakeParsed()
 	if in.Large != nil && in.Large.Size() <= txn.MaxInline { // such as a part of a split file; readers are quickest in memory
 		data, err := f.Bytes()
 		if err != nil {
@@ -86,6 +87,7 @@ func (f *File) WriteRecords(ctx context.Context, service record.WriterService, s
 	before := f.Origins()
 	sidecar, count := sidecar{expected: len(before)}, 0
 	var attributes []record.Attribute
+	var parsed any
 
 	err := f.Write(func(to io.Writer) error {
 		writer, err := service.NewWriter(ctx, record.Output{To: to, Attributes: f, Schema: schema})
@@ -105,6 +107,9 @@ func (f *File) WriteRecords(ctx context.Context, service record.WriterService, s
 		attributes, err = writer.Close()
 		if err = errors.Join(produceErr, err); err == nil {
 			f.SetOrigins(nil) // no tombstone is lost, so none must be counted
+			if keeper, ok := writer.(interface{ Parsed() any }); ok {
+				parsed = keeper.Parsed()
+			}
 		}
 		return err
 	})
@@ -112,6 +117,7 @@ func (f *File) WriteRecords(ctx context.Context, service record.WriterService, s
 		f.SetOrigins(before)
 		return err
 	}
+	f.inner().SetParsed(parsed)
 	f.SetOrigins(sidecar.origins)
 	f.Set("record.count", strconv.Itoa(count))
 	for _, a := range attributes {

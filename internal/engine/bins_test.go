@@ -1,8 +1,10 @@
 package engine_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -149,5 +151,43 @@ func TestTheForksOfAHeldFlowFileGoOn(t *testing.T) {
 		r.chain("in", "hold", "out")
 		r.start()
 		holds(r, "delivered", out.all(), "before", "a")
+	})
+}
+
+func TestContentGoesToFilesAheadOfHeavyBins(t *testing.T) {
+	withRig(t, func(r *rig) {
+		const count, size = 30, 1 << 20
+		in, inMemory := r.source("in"), 0
+		r.transform("grow", each(func(f *sdk.File) (sdk.Rel, error) {
+			f.SetContent(bytes.Repeat([]byte(text(f)), size))
+			return success, nil
+		}))
+		r.add("merge", processorType, &script{batch: func(_ context.Context, tx *sdk.Tx, files []*sdk.File) error {
+			for _, f := range files {
+				inMemory += len(f.Input().Data)
+				if f.Hold("bin").Count == count {
+					for _, part := range tx.Release("bin") {
+						part.Slice(size-1, 1)
+						part.Route(success)
+					}
+				}
+			}
+			return nil
+		}})
+		out := r.sink("out")
+		r.chain("in", "grow", "merge", "out")
+		r.start()
+		letters := strings.Split("abcdefghijklmnopqrstuvwxyz0123", "")
+		for _, letter := range letters[:count-1] {
+			in.publish(letter)
+			r.pass(time.Second)
+		}
+		same(r, "MB that reached the bin in memory", inMemory/size, 17)
+
+		r.powerOff()
+		in.publish(letters[count-1])
+		r.finish()
+		holds(r, "delivered", out.all(), letters...)
+		same(r, "content files left", len(r.filesIn("content")), 0)
 	})
 }

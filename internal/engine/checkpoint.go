@@ -29,7 +29,7 @@ type checkpoints struct {
 
 	urgent     bool // something waits for the next one
 	everything bool // the next one saves a loss-tolerant flow's queues too
-	backedUp   bool // back pressure has held a source since the last one
+	backedUp   bool // since the last one, back pressure has held a source or a step has worked at a long queue
 
 	contents    []flowfile.ContentID
 	trace       []provenance.Batch

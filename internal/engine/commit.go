@@ -58,6 +58,9 @@ func (r *runner) commit(o *outcome, started time.Time) {
 	}
 }
 
+// heavyBins is how much content a step may hold in memory before those ahead of it write theirs to content files.
+const heavyBins = 16 << 20
+
 // apply is the commit in memory. Under one lock, inputs leave, outputs enter their queues, and state changes.
 func (r *runner) apply(o *outcome) error {
 	f, s := r.flow, r.step
@@ -75,15 +78,23 @@ func (r *runner) apply(o *outcome) error {
 
 	for _, e := range o.released {
 		f.queues.Unhold(e)
+		r.heldMemory -= int64(len(e.File.Content.Data))
 	}
 	for _, e := range o.held {
 		f.queues.Hold(e)
+		r.heldMemory += int64(len(e.File.Content.Data))
 	}
+	s.heavyBins.Store(r.heldMemory > heavyBins)
 	for _, e := range o.stays {
 		f.queues.Return(e)
 	}
 	for _, e := range o.done {
 		f.queues.Done(e)
+	}
+	for _, l := range s.inputs {
+		if _, waiting := l.queue.Pressure(); waiting > f.options.Memory && len(o.done) > 0 {
+			f.backedUp = true // such as the parts of a large file
+		}
 	}
 	r.holding += len(o.held) - len(o.released)
 	for _, out := range o.outputs {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/engine/queue"
@@ -33,6 +34,8 @@ type step struct {
 	stopped bool // by a person
 	stats   Totals
 	room    memo
+
+	heavyBins atomic.Bool // read without the lock
 }
 
 func (s *step) kind() decl.Kind {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -85,14 +86,14 @@ var errNoDurable error = &txn.HaltError{Err: errors.New("the component calls Aft
 
 // addChanges adds all that a transaction did apart from its inputs.
 func (o *outcome) addChanges(tx *txn.Tx) {
-	changes := tx.Changes()
-	for _, f := range changes.Roots {
+	for _, f := range tx.Changes().Roots {
 		o.trace.born(f)
 		if result := o.send(f, nil); result != nil && f.Joined() == nil {
 			o.trace.enter(result)
 		}
 		o.addForks(f)
 	}
+	changes := tx.Changes() // sending may have made content files
 	for _, c := range changes.Counts {
 		if o.counts == nil {
 			o.counts = map[string]int64{}
@@ -164,6 +165,8 @@ func (o *outcome) send(f *txn.File, before *flowfile.FlowFile) *flowfile.FlowFil
 
 	if toErrors {
 		f.Detach()
+	} else if queued && slices.ContainsFunc(to.links, func(l *link) bool { return l.to.heavyBins.Load() }) {
+		f.Spill()
 	}
 	result := f.Result(o.penaltyEnd(f, to, relationship, err))
 	if detailed {

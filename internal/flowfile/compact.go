@@ -19,6 +19,7 @@ func (f *FlowFile) Compact() *FlowFile {
 		layer Layer
 	}{FlowFile: *f}
 	c, attributes := &whole.FlowFile, f.Attributes.over(make([]Attribute, 0, f.Attributes.count()))
+	c.Content.Parsed.Take()
 	size := 0
 	if len(c.Content.Data) <= maxCopiedContent {
 		size += len(c.Content.Data)

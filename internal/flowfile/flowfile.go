@@ -29,6 +29,7 @@ type FlowFile struct {
 type Content struct {
 	Data   []byte
 	Extent *Extent
+	Parsed *Parsed // only beside Data
 }
 
 // ContentID names a content file in the store.

@@ -43,7 +43,7 @@ type Settings struct {
 const (
 	DefaultCheckpoint  = 200 * time.Millisecond
 	DefaultPauseWindow = time.Minute
-	BackedUpCheckpoint = 2 * time.Second // while back pressure holds a source
+	BackedUpCheckpoint = 2 * time.Second // while a backlog is worked off
 	DefaultLimit       = 10_000
 	DefaultSize        = 1 << 30
 	DefaultPenalty     = 30 * time.Second

@@ -34,6 +34,24 @@ func (f *File) Input() record.Input {
 	return record.Input{Large: io.NewSectionReader(contentFile{f.tx, extent.File}, extent.Offset, extent.Size)}
 }
 
+// SetParsed adds the parsed form to content that was just written.
+func (f *File) SetParsed(form any) {
+	if form != nil && f.now.Content.Extent == nil {
+		f.now.Content.Parsed = flowfile.NewParsed(form)
+	}
+}
+
+// TakeParsed returns the content's parsed form, once, or nil.
+func (f *File) TakeParsed() any { return f.now.Content.Parsed.Take() }
+
+// Spill moves content that is worth a read of its own to a content file.
+func (f *File) Spill() {
+	const least = 32 << 10
+	if data := f.now.Content.Data; len(data) >= least {
+		f.now.Content, f.changed = f.tx.packAway(data), true
+	}
+}
+
 // Bytes returns the whole content, which must not be changed.
 func (f *File) Bytes() ([]byte, error) {
 	if f.now.Content.Extent == nil {
@@ -83,14 +101,14 @@ func (f *File) Detach() {
 
 // Write replaces the content with what write produces, unless that fails.
 func (f *File) Write(write func(io.Writer) error) error {
-	w := &contentWriter{tx: f.tx}
+	w := &contentWriter{tx: f.tx, likely: f.Size()}
 	defer func() { _ = w.close() }() // in case write panics
 	err := write(w)
 	if err = errors.Join(err, w.close()); err != nil {
 		return err
 	}
 	if w.file == nil {
-		f.replace(f.tx.keep(w.data))
+		f.replace(f.tx.keep(w.finished()))
 	} else {
 		f.replace(flowfile.Content{Extent: &flowfile.Extent{File: w.file.id, Size: w.file.size}})
 	}

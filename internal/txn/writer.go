@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/weirflow/weir/internal/flowfile"
 )
@@ -60,6 +61,10 @@ func (tx *Tx) keep(data []byte) flowfile.Content {
 		tx.inline += size
 		return flowfile.Content{Data: data}
 	}
+	return tx.packAway(data)
+}
+
+func (tx *Tx) packAway(data []byte) flowfile.Content {
 	if tx.pack != nil && tx.pack.size >= maxPack {
 		tx.closePack()
 	}
@@ -68,7 +73,7 @@ func (tx *Tx) keep(data []byte) flowfile.Content {
 			return flowfile.Content{}
 		}
 	}
-	extent := &flowfile.Extent{File: tx.pack.id, Offset: tx.pack.size, Size: size}
+	extent := &flowfile.Extent{File: tx.pack.id, Offset: tx.pack.size, Size: int64(len(data))}
 	_, _ = tx.pack.Write(data)
 	return flowfile.Content{Extent: extent}
 }
@@ -80,10 +85,11 @@ func (tx *Tx) closePack() {
 
 // contentWriter collects content in memory, and moves to a content file when there is too much of it.
 type contentWriter struct {
-	tx   *Tx
-	data []byte
-	held int64 // its part of tx.buffered
-	file *newFile
+	tx     *Tx
+	data   []byte
+	held   int64 // its part of tx.buffered
+	file   *newFile
+	likely int64 // the size of the content that it replaces
 }
 
 func (w *contentWriter) Write(p []byte) (int, error) {
@@ -95,6 +101,7 @@ func (w *contentWriter) Write(p []byte) (int, error) {
 		buffer = crowdedBuffer
 	}
 	if total := w.held + size; total <= crowdedBuffer || total <= MaxInline && buffer == writeBuffer {
+		w.makeRoom(total)
 		w.data, w.held, w.tx.buffered = append(w.data, p...), total, w.tx.buffered+size
 		return len(p), nil
 	}
@@ -105,6 +112,26 @@ func (w *contentWriter) Write(p []byte) (int, error) {
 	_, _ = w.file.Write(w.data) // the next write returns the same error
 	w.data, w.held, w.tx.buffered = nil, 0, w.tx.buffered-w.held
 	return w.file.Write(p)
+}
+
+// makeRoom spares a long write the many copies of append's slow growth.
+func (w *contentWriter) makeRoom(total int64) {
+	if total <= int64(cap(w.data)) || total < 4*crowdedBuffer || w.tx.buffered > w.held {
+		return
+	}
+	room := 2 * total
+	if likely := w.likely + w.likely/16; likely >= total && w.likely <= MaxInline {
+		room = likely
+	}
+	w.data = slices.Grow(w.data, int(min(room, MaxInline))-len(w.data))
+}
+
+// finished returns the content, without much more memory than the queues will count for it.
+func (w *contentWriter) finished() []byte {
+	if spare := cap(w.data) - len(w.data); spare > crowdedBuffer && spare > len(w.data)/3 {
+		return slices.Clone(w.data)
+	}
+	return w.data
 }
 
 func (w *contentWriter) close() error {

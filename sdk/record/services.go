@@ -17,6 +17,8 @@ type Input struct {
 	Attributes Attributes        // may be nil
 	Data       []byte            // the content, unless Large is set
 	Large      *io.SectionReader // content too large for memory
+	// Parsed may be what the Writer of Data offered; see there. A reader is free to ignore it.
+	Parsed any
 }
 
 // Open returns a new reader at the start of the content.
@@ -69,6 +71,9 @@ type WriterService interface {
 }
 
 // Writer streams records out.
+//
+// It may also have a method Parsed() any, which is called after Close. A result other than nil may reach the next reader
+// of the content, in the same process, as Input.Parsed. That reader must give the same records with it as without.
 type Writer interface {
 	// Write adds a record. After a *BadError or ErrSchemaChanged nothing of it was written, and writing may go on.
 	Write(r Record) error

@@ -11,6 +11,9 @@ import (
 // maxBlockWeight bounds what one read from the store brings into memory.
 const maxBlockWeight = 2 << 20
 
+// parsedDepth is how much content may wait ahead of a FlowFile that keeps its parsed form, which the budget does not count.
+const parsedDepth = 4 << 20
+
 // Queue is one connection's FlowFiles.
 type Queue struct {
 	id  string
@@ -46,6 +49,9 @@ func (q *Queue) Push(files []*flowfile.FlowFile) {
 			q.link(b)
 		}
 		size := f.Content.Size()
+		if q.bytes > parsedDepth {
+			f.Content.Parsed.Take()
+		}
 		b.files = append(b.files, f)
 		b.slots, b.live, b.bytes = b.slots+1, b.live+1, b.bytes+size
 		q.count, q.bytes = q.count+1, q.bytes+size

@@ -50,6 +50,7 @@ type reader struct {
 	large    *io.SectionReader
 	declared *record.Schema
 	inferred *record.Schema
+	adopted  []writtenRecord // nil unless they came with the content
 }
 
 // Open starts to read. Without a schema, each record gets the one that describes it.
@@ -61,7 +62,7 @@ func (rs *Readers) Open(in record.Input, schema *record.Schema) record.Reader {
 	s.reset(rs.window(in))
 	s.builder.declared = schema
 	s.builder.inferTimes = schema == nil && rs.options.Formats != convert.Formats{EpochMillis: rs.options.Formats.EpochMillis}
-	return &reader{owner: rs, scanner: s, data: in.Data, large: in.Large, declared: schema}
+	return &reader{owner: rs, scanner: s, data: in.Data, large: in.Large, declared: schema, adopted: s.builder.adopt(in)}
 }
 
 // window gives the content as standard JSON in UTF-8. Content that is so already is read in place.
@@ -103,6 +104,9 @@ func (r *reader) Next() (record.Record, error) {
 	scanner := r.scanner
 	if scanner == nil {
 		return record.Record{}, fs.ErrClosed
+	}
+	if r.adopted != nil {
+		return r.nextAdopted()
 	}
 	text, err := scanner.next()
 	if err != nil {

@@ -156,11 +156,20 @@ func (v *vocabulary) remember(key uint64, schema *record.Schema) {
 	} else if known == nil {
 		known = new(knownShape)
 	}
-	known.terms, known.kinds, known.schema = append(known.terms[:0], v.read...), known.kinds[:0], schema
-	for i := range schema.Fields {
-		known.kinds = append(known.kinds, schema.Fields[i].Type.Kind)
+	known.terms, v.shapes[key] = append(known.terms[:0], v.read...), known
+	known.take(schema)
+}
+
+// take makes k the shape of a schema, unless that is nil.
+func (k *knownShape) take(schema *record.Schema) bool {
+	if schema == nil {
+		return false
 	}
-	v.shapes[key] = known
+	k.kinds, k.schema = k.kinds[:0], schema
+	for i := range schema.Fields {
+		k.kinds = append(k.kinds, schema.Fields[i].Type.Kind)
+	}
+	return true
 }
 
 func (k *knownShape) describes(terms []*term, values []record.Value) bool {

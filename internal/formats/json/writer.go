@@ -59,6 +59,10 @@ type writer struct {
 	count      int
 	*workspace
 	err error
+
+	flushed       int
+	parsed        *parsed // nil unless the records are kept
+	onlyUnchanged bool
 }
 
 // Open starts to write. Without a schema, each record is written with the fields that it has.
@@ -94,12 +98,15 @@ func (w *writer) Write(r record.Record) (err error) {
 		}
 	}
 	text := w.separate(w.buffer)
+	start := len(text)
 	if options.reuses(&r) {
 		text = append(text, r.JSON...)
 	} else if text, err = w.layouts.appendRecord(text, &options.Style, &r); err != nil {
 		return &record.BadError{Err: err}
 	}
-	w.buffer = text
+	if w.buffer = text; w.parsed != nil {
+		w.keep(&r, start, len(text))
+	}
 	if w.count++; len(text) >= flushBytes {
 		w.flush()
 	}
@@ -146,7 +153,7 @@ func (w *writer) flush() {
 	if w.err == nil && len(w.buffer) > 0 {
 		_, w.err = w.to.Write(w.buffer)
 	}
-	w.buffer = w.buffer[:0]
+	w.flushed, w.buffer = w.flushed+len(w.buffer), w.buffer[:0]
 }
 
 func (w *writer) Close() ([]record.Attribute, error) {

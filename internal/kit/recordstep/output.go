@@ -28,8 +28,9 @@ var errAbandoned = errors.New("the output was abandoned")
 // Output forks the FlowFile to write records to. schema is as in record.Output, such as Pass.Schema.
 func (p *Pass) Output(writer record.WriterService, schema func() (*record.Schema, error)) *Output {
 	o := &Output{File: p.Fork()}
+	o.File.SetOrigins(nil) // or each output would make room for the origins of all
 	o.resume, o.stop = iter.Pull(func(lend func(func(record.Record) error) bool) {
-		o.err = o.File.WriteRecords(p.ctx, writer, schema, func(write func(record.Record) error) error {
+		o.err = o.File.WriteRecords(p.ctx, keeping{writer, true}, schema, func(write func(record.Record) error) error {
 			if !lend(write) {
 				return errAbandoned
 			}

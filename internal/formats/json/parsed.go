@@ -1,0 +1,128 @@
+package json
+
+import (
+	"io"
+
+	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/formats/convert"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// maxParsedBytes is the most output whose records a writer keeps. More does not stay in memory anyway.
+const maxParsedBytes = 4 << 20
+
+// parsed is the records that some content was written from, each with the place of its text.
+type parsed struct {
+	records []writtenRecord
+	size    int
+}
+
+type writtenRecord struct {
+	schema     *record.Schema
+	values     []record.Value
+	start, end int
+}
+
+// Keep asks the writer to keep its records for Parsed. Their values must then never change; with onlyUnchanged that
+// is promised only of records that still have their JSON text.
+func (w *writer) Keep(onlyUnchanged bool) {
+	if o := &w.owner.options; w.schema == nil && w.compressor == nil && !o.Style.Pretty && o.Style.Suppress == convert.SuppressNone {
+		w.parsed, w.onlyUnchanged = new(parsed), onlyUnchanged
+	}
+}
+
+// keep is given the place of r's text in the buffer.
+func (w *writer) keep(r *record.Record, start, end int) {
+	if w.flushed+end > maxParsedBytes || w.onlyUnchanged && r.JSON == nil {
+		w.parsed = nil
+		return
+	}
+	w.parsed.records = append(w.parsed.records, writtenRecord{r.Schema, r.Values, w.flushed + start, w.flushed + end})
+}
+
+// Parsed returns, after Close, what a reader can use in place of the content, or nil.
+func (w *writer) Parsed() any {
+	if w.parsed == nil || len(w.parsed.records) == 0 {
+		return nil
+	}
+	w.parsed.size = w.flushed
+	return w.parsed
+}
+
+// adopt returns the records of in if its parsed form has just what reading it would give.
+func (b *builder) adopt(in record.Input) []writtenRecord {
+	p, _ := in.Parsed.(*parsed)
+	if p == nil || p.size != len(in.Data) || b.declared != nil || b.inferTimes || b.options.StartingField != "" {
+		return nil
+	}
+	longest := min(b.options.MaxRecordBytes, b.options.MaxStringBytes)
+	inferred := map[*record.Schema]*knownShape{}
+	records := make([]writtenRecord, len(p.records))
+	for i, r := range p.records {
+		if r.end-r.start > longest || !b.readsBack(r.values, 1) {
+			return nil
+		}
+		known := inferred[r.schema]
+		if known == nil || !known.describes(nil, r.values) {
+			if known = new(knownShape); !known.take(b.shapeOf(r.schema, r.values)) {
+				return nil
+			}
+			inferred[r.schema] = known
+		}
+		r.schema = known.schema
+		records[i] = r
+	}
+	return records
+}
+
+func (b *builder) shapeOf(schema *record.Schema, values []record.Value) *record.Schema {
+	b.names = b.names[:0]
+	for i := range values {
+		b.names = append(b.names, schema.Fields[i].Name)
+	}
+	return b.shapes.Schema(b.names, values)
+}
+
+// readsBack tells whether values are what a builder makes of their text. A date comes back as a string, say, and the
+// decimal 7 as an integer.
+func (b *builder) readsBack(values []record.Value, depth int) bool {
+	for _, v := range values {
+		var same bool
+		switch v.Kind() {
+		case record.KindString, record.KindInt, record.KindBool:
+			continue
+		case record.KindDecimal:
+			same = hasPlainFraction(v.Text())
+		case record.KindNull:
+			same = !v.Missing()
+		case record.KindArray:
+			same = depth < formats.MaxDepth && b.readsBack(v.Array(), depth+1)
+		case record.KindRecord:
+			r := v.Record()
+			same = depth < formats.MaxDepth && b.readsBack(r.Values, depth+1) && r.JSON == nil && r.Origin == nil &&
+				b.shapeOf(r.Schema, r.Values) == r.Schema
+		}
+		if !same {
+			return false
+		}
+	}
+	return true
+}
+
+func hasPlainFraction(decimal string) bool {
+	i := len(decimal) - 1
+	for i > 0 && decimal[i]-'0' <= 9 {
+		i--
+	}
+	return i > 0 && decimal[i] == '.'
+}
+
+// nextAdopted is Next for a reader that has the records already.
+func (r *reader) nextAdopted() (record.Record, error) {
+	if len(r.adopted) == 0 {
+		return record.Record{}, io.EOF
+	}
+	next := r.adopted[0]
+	r.adopted = r.adopted[1:]
+	return record.Record{Schema: next.schema, Values: next.values, JSON: r.data[next.start:next.end:next.end]}, nil
+}
