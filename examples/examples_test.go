@@ -1,6 +1,8 @@
 package examples_test
 
 import (
+	"bytes"
+	"flag"
 	"fmt"
 	"log/slog"
 	"os"
@@ -16,6 +18,7 @@ import (
 	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/flowtest"
+	"github.com/weirflow/weir/internal/mmdbtest"
 )
 
 func options(t *testing.T) flow.Options {
@@ -62,6 +65,20 @@ func TestEveryExamplePassesCheckAndItsTests(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+var update = flag.Bool("update", false, "write the sample of places again")
+
+func TestTheSampleOfPlacesIsTheOneThatTestsBuild(t *testing.T) {
+	const path = "samples/logs/places.mmdb"
+	if *update {
+		if err := os.WriteFile(path, mmdbtest.Sample(), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := os.ReadFile(path); !bytes.Equal(got, mmdbtest.Sample()) {
+		t.Errorf("%s is out of date (%v); run go test ./examples -update", path, err)
 	}
 }
 

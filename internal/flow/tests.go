@@ -178,7 +178,11 @@ func (s *Suite) Compile(t *Test, options Options) (*plan.Plan, Problems) {
 	var unknown Problems
 	options.edit = func(f *Flow) {
 		for _, replacement := range t.Services {
-			if !replaceService(&f.Group, "", replacement) {
+			switch {
+			case replaceService(&f.Group, "", replacement):
+			case s.readsWith(replacement.Name.Value):
+				f.Services = append(f.Services, replacement)
+			default:
 				unknown = append(unknown, Problem{
 					File: s.File, Line: replacement.Name.Line, Message: "the flow has no service " + replacement.Name.Value,
 				})
@@ -195,6 +199,18 @@ func (s *Suite) Compile(t *Test, options Options) (*plan.Plan, Problems) {
 		compiled = nil
 	}
 	return compiled, append(unknown, problems...)
+}
+
+// readsWith tells whether an expectation names a service as its reader.
+func (s *Suite) readsWith(service string) bool {
+	for _, t := range s.Tests {
+		for _, place := range t.Expect {
+			if slices.ContainsFunc(place.Files, func(f Sample) bool { return f.Reader.Value == service }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func replaceService(g *Group, path string, with Service) bool {
