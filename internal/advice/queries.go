@@ -3,8 +3,8 @@ package advice
 import (
 	"fmt"
 
-	"github.com/weirflow/weir/internal/components/query/syntax"
 	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/internal/plan"
 )
 
@@ -33,12 +33,12 @@ func unquotedAttribute(step *plan.Step, query string) string {
 	var read []string // for each ${...}
 	sql, err := template.EvalQuoted(spy, func(string) string {
 		read, spy.first = append(read, spy.first), ""
-		return syntax.Hole
+		return sqlselect.Hole
 	})
 	if err != nil {
 		return spy.first // without real data, where its value lands is not known
 	}
-	_, bare := syntax.Paste(sql, read)
+	_, bare := sqlselect.Paste(sql, read)
 	for _, i := range bare {
 		if read[i] != "" {
 			return read[i]

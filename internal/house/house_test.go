@@ -84,6 +84,7 @@ var mayImport = map[string][]string{
 	"internal/flow":       loading,
 
 	"internal/lang/recordpath": formats,
+	"internal/lang/sqlselect":  formats,
 	"internal/lang/jolt":       formats,
 	"internal/catalog/gen":     append([]string{"internal/builtin"}, loading...),
 }

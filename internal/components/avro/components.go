@@ -3,6 +3,7 @@ package avro
 
 import (
 	format "github.com/weirflow/weir/internal/formats/avro"
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/internal/kit/schemas"
 	"github.com/weirflow/weir/sdk"
 )
@@ -12,7 +13,7 @@ const attrMIMEType = "mime.type"
 // Components returns the package's processors.
 func Components() []sdk.Component {
 	return []sdk.Component{
-		sdk.Transform[SplitAvro](sdk.Writes(attrFragmentID, attrFragmentIndex, attrFragmentCount, attrOriginalFilename)),
+		sdk.Transform[SplitAvro](sdk.Writes(fragment.ID, fragment.Index, fragment.Count, fragment.Filename)),
 		sdk.Transform[ExtractAvroMetadata](sdk.Writes(attrSchemaType, attrSchemaName, attrFingerprint, attrItemCount)),
 		sdk.Transform[ConvertAvroToJSON](sdk.Writes(attrMIMEType)),
 		sdk.Transform[ConvertJSONToAvro](sdk.Writes(attrMIMEType, attrRecordCount, attrErrors)),

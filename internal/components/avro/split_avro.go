@@ -10,16 +10,13 @@ import (
 	"github.com/google/uuid"
 
 	format "github.com/weirflow/weir/internal/formats/avro"
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
 
 const (
-	attrFragmentID       = "fragment.identifier"
-	attrFragmentIndex    = "fragment.index"
-	attrFragmentCount    = "fragment.count"
-	attrOriginalFilename = "segment.original.filename"
-	attrRecordCount      = "record.count"
+	attrRecordCount = "record.count"
 )
 
 // maxPieces bounds memory, since all pieces of a FlowFile are made in one transaction.
@@ -64,7 +61,7 @@ func (p *SplitAvro) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error)
 	}
 	id := uuid.NewString()
 	s := &splitting{datums: datums, size: p.Size, packer: bareRecords{}, origins: f.Origins()}
-	shared := []record.Attribute{{Name: attrOriginalFilename, Value: f.Get("filename")}}
+	shared := []record.Attribute{{Name: fragment.Filename, Value: f.Get("filename")}}
 	if p.Output == "Datafile" {
 		s.packer = datums.Packer(p.Metadata)
 	} else if p.Metadata {
@@ -76,14 +73,14 @@ func (p *SplitAvro) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error)
 	}
 
 	count := strconv.Itoa(len(pieces))
-	shared = append(shared, record.Attribute{Name: attrFragmentID, Value: id}, record.Attribute{Name: attrFragmentCount, Value: count})
+	shared = append(shared, record.Attribute{Name: fragment.ID, Value: id}, record.Attribute{Name: fragment.Count, Value: count})
 	for i, piece := range pieces {
 		piece.SetAll(shared)
-		piece.Set(attrFragmentIndex, strconv.Itoa(i))
+		piece.Set(fragment.Index, strconv.Itoa(i))
 		piece.Route(p.Split)
 	}
-	f.Set(attrFragmentID, id)
-	f.Set(attrFragmentCount, count)
+	f.Set(fragment.ID, id)
+	f.Set(fragment.Count, count)
 	return p.Original, nil
 }
 

@@ -8,16 +8,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/internal/lang/jsonpath"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
-)
-
-const (
-	attrFragmentID       = "fragment.identifier"
-	attrFragmentIndex    = "fragment.index"
-	attrFragmentCount    = "fragment.count"
-	attrOriginalFilename = "segment.original.filename"
 )
 
 // maxPieces bounds memory, since all pieces of a FlowFile are made in one transaction.
@@ -59,10 +53,10 @@ func (p *SplitJson) Transform(_ context.Context, f *sdk.File) (sdk.Rel, error) {
 	}
 
 	// What the pieces share is set on their parent, so that it is stored once.
-	earlierName, hadName := f.Lookup(attrOriginalFilename)
-	f.Set(attrFragmentID, uuid.NewString())
-	f.Set(attrFragmentCount, strconv.Itoa(pieces.Len()))
-	f.Set(attrOriginalFilename, f.Get("filename"))
+	earlierName, hadName := f.Lookup(fragment.Filename)
+	f.Set(fragment.ID, uuid.NewString())
+	f.Set(fragment.Count, strconv.Itoa(pieces.Len()))
+	f.Set(fragment.Filename, f.Get("filename"))
 
 	records := traceRecords(f, doc)
 	for i, value := range pieces.Elements() {
@@ -71,14 +65,14 @@ func (p *SplitJson) Transform(_ context.Context, f *sdk.File) (sdk.Rel, error) {
 		if origin := records.originOf(doc.Position(value)); origin != nil {
 			piece.SetOrigins(origin)
 		}
-		piece.Set(attrFragmentIndex, strconv.Itoa(i))
+		piece.Set(fragment.Index, strconv.Itoa(i))
 		piece.Route(p.Split)
 	}
 
 	if hadName {
-		f.Set(attrOriginalFilename, earlierName)
+		f.Set(fragment.Filename, earlierName)
 	} else {
-		f.Remove(attrOriginalFilename)
+		f.Remove(fragment.Filename)
 	}
 	return p.Original, nil
 }

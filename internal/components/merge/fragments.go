@@ -7,32 +7,29 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/sdk"
 )
 
 const (
-	attrFragmentID    = "fragment.identifier"
-	attrFragmentIndex = "fragment.index"
-	attrFragmentCount = "fragment.count"
-
 	absent = -1
 )
 
 // offerFragment holds f with the others of its split, and merges them once all are there.
 func (c *call) offerFragment(f *sdk.File, needsIndex bool) error {
-	id := f.Get(attrFragmentID)
-	index, indexErr := numberIn(f, attrFragmentIndex, 0)
-	count, countErr := numberIn(f, attrFragmentCount, 1)
+	id := f.Get(fragment.ID)
+	index, indexErr := numberIn(f, fragment.Index, 0)
+	count, countErr := numberIn(f, fragment.Count, 1)
 	b := c.byName[id]
 	switch err := cmp.Or(indexErr, countErr); {
 	case id == "":
-		f.Fail(fmt.Errorf("it is no fragment, as it has no %s", attrFragmentID))
+		f.Fail(fmt.Errorf("it is no fragment, as it has no %s", fragment.ID))
 		return nil
 	case err != nil:
 		f.Fail(err)
 		return nil
 	case index == absent && needsIndex:
-		f.Fail(fmt.Errorf("the fragment has no %s", attrFragmentIndex))
+		f.Fail(fmt.Errorf("the fragment has no %s", fragment.Index))
 		return nil
 	case b != nil && index != absent && b.indexes[index]:
 		f.Fail(fmt.Errorf("fragment %d of %.100q came twice; the first is kept", index, id))
@@ -45,7 +42,7 @@ func (c *call) offerFragment(f *sdk.File, needsIndex bool) error {
 	}
 	b.indexes[index] = true
 	if count != absent && b.expected != 0 && count != b.expected {
-		failAll(c.release(b), fmt.Errorf("the fragments of %.100q differ in %s: %d and %d", id, attrFragmentCount, b.expected, count))
+		failAll(c.release(b), fmt.Errorf("the fragments of %.100q differ in %s: %d and %d", id, fragment.Count, b.expected, count))
 		return nil
 	}
 	if b.expected = max(b.expected, count); b.expected != 0 && b.files >= b.expected {
@@ -70,17 +67,17 @@ func numberIn(f *sdk.File, attribute string, least int) (int, error) {
 func (c *call) assemble(b *bin, files []*sdk.File, why reason) error {
 	switch {
 	case b.expected == 0:
-		return fmt.Errorf("none of the %d fragments of %.100q that came %s has a %s", b.files, b.name, c.deadline(why), attrFragmentCount)
+		return fmt.Errorf("none of the %d fragments of %.100q that came %s has a %s", b.files, b.name, c.deadline(why), fragment.Count)
 	case b.files < b.expected:
 		return fmt.Errorf("only %d of the %d fragments of %.100q came %s", b.files, b.expected, b.name, c.deadline(why))
 	case b.files > b.expected:
-		return fmt.Errorf("%d fragments of %.100q came, and %s is %d", b.files, b.name, attrFragmentCount, b.expected)
+		return fmt.Errorf("%d fragments of %.100q came, and %s is %d", b.files, b.name, fragment.Count, b.expected)
 	case b.indexes[absent]:
 		return nil
 	}
 	indexes := make(map[*sdk.File]int, len(files))
 	for _, f := range files {
-		indexes[f], _ = numberIn(f, attrFragmentIndex, 0) // it was checked on arrival
+		indexes[f], _ = numberIn(f, fragment.Index, 0) // it was checked on arrival
 	}
 	slices.SortFunc(files, func(a, b *sdk.File) int { return cmp.Compare(indexes[a], indexes[b]) })
 	return nil

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
 
@@ -12,7 +13,7 @@ import (
 func putFragments(r *sdktest.Runner, words string) *sdktest.Runner {
 	for word := range strings.FieldsSeq(words) {
 		name, count, _ := strings.Cut(word, "/")
-		r.Put(name, attrFragmentID, strings.Trim(name[:1], "_"), attrFragmentIndex, name[1:], attrFragmentCount, count)
+		r.Put(name, fragment.ID, strings.Trim(name[:1], "_"), fragment.Index, name[1:], fragment.Count, count)
 	}
 	return r
 }
@@ -56,7 +57,7 @@ func TestFragmentsThatMustMakeWayFailWholeAndCanBeRetried(t *testing.T) {
 func TestAFragmentThatCannotBeMergedFailsItsWhole(t *testing.T) {
 	r := merging(t, defragment, props{"Merge Format": "ZIP"})
 	for _, index := range []string{"0", "1"} {
-		r.Put(index, attrFragmentID, "a", attrFragmentIndex, index, attrFragmentCount, "2", "filename", "same")
+		r.Put(index, fragment.ID, "a", fragment.Index, index, fragment.Count, "2", "filename", "same")
 	}
 	says(t, r.Run().Want("merged").Want("failure", "0", "1").Files("failure")[0].Reason, "fragment 1 cannot be merged")
 }

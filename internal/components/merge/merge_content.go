@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/weirflow/weir/internal/formats/flowpack"
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -122,7 +123,7 @@ func (p *MergeContent) merge(c *call, files []*sdk.File, why reason) (merged *sd
 		case err == nil:
 			parts = append(parts, f)
 		case p.defragments():
-			return nil, files, fmt.Errorf("fragment %s cannot be merged: %w", f.Get(attrFragmentIndex), err)
+			return nil, files, fmt.Errorf("fragment %s cannot be merged: %w", f.Get(fragment.Index), err)
 		default:
 			f.Fail(err)
 		}

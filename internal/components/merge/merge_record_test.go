@@ -9,6 +9,7 @@ import (
 
 	"github.com/weirflow/weir/internal/components/records"
 	"github.com/weirflow/weir/internal/formattest"
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/internal/kit/recordstep"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
@@ -92,7 +93,7 @@ func TestAWriterThatCannotStartFailsTheBinUnchanged(t *testing.T) {
 func TestFragmentsOfRecords(t *testing.T) {
 	r := mergingRecords(t, jsonReader(), jsonWriter(), defragment)
 	put := func(content, index string) {
-		r.Put(content, attrFragmentID, "a", attrFragmentIndex, index, attrFragmentCount, "2")
+		r.Put(content, fragment.ID, "a", fragment.Index, index, fragment.Count, "2")
 	}
 	put(`{"n":2}`, "1")
 	put(`{"n":1}`, "0")

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/weirflow/weir/internal/components/query/engine"
-	"github.com/weirflow/weir/internal/components/query/syntax"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -42,20 +42,20 @@ func (s standIn) Lookup(string) (string, bool) { return string(s), true }
 func (s *statement) checkSyntax() error {
 	const value = "00"
 	sql, values, evalErr := s.withHoles(standIn(value))
-	sql, bare := syntax.Paste(sql, slices.Repeat([]string{value}, len(values)))
+	sql, bare := sqlselect.Paste(sql, slices.Repeat([]string{value}, len(values)))
 	if evalErr != nil || bare != nil || len(values) != strings.Count(s.text.String(), "${") {
 		return nil
 	}
-	_, err := syntax.Parse(sql)
+	_, err := sqlselect.Parse(sql)
 	return err
 }
 
 func (s *statement) withHoles(attributes sdk.Attributes) (sql string, values []string, err error) {
 	sql, err = s.text.EvalQuoted(attributes, func(value string) string {
 		values = append(values, value)
-		return syntax.Hole
+		return sqlselect.Hole
 	})
-	if err == nil && strings.Count(sql, syntax.Hole) != len(values) {
+	if err == nil && strings.Count(sql, sqlselect.Hole) != len(values) {
 		err = errors.New("the query holds a NUL character")
 	}
 	return sql, values, err
@@ -69,6 +69,6 @@ func (s *statement) query(attributes sdk.Attributes) (*engine.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	sql, _ = syntax.Paste(sql, values)
+	sql, _ = sqlselect.Paste(sql, values)
 	return s.compiler.Compile(sql, s.tables...)
 }

@@ -3,6 +3,7 @@ package recordsteps
 
 import (
 	"github.com/weirflow/weir/internal/formats/convert"
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/internal/kit/recordstep"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
@@ -23,7 +24,7 @@ func declared(schema *record.Schema) bool { return schema.Name != "" }
 func Components() []sdk.Component {
 	whole := sdk.Writes(attrRecordCount, attrMIMEType, recordstep.ErrorAttribute)
 	parts := sdk.Writes(attrRecordCount, attrMIMEType, recordstep.ErrorAttribute,
-		attrFragmentID, attrFragmentIndex, attrFragmentCount, attrOriginalFilename)
+		fragment.ID, fragment.Index, fragment.Count, fragment.Filename)
 	return []sdk.Component{
 		sdk.Transform[PartitionRecord](parts),
 		sdk.Transform[SplitRecord](parts),

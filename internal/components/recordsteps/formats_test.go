@@ -69,3 +69,13 @@ func TestInvalidRecordsThatLeaveAloneHaveALimit(t *testing.T) {
 	result := sdktest.Start(t, validate, props{"Record Reader": reader}, jsonOut).Put(in).Run()
 	contains(t, result.Want("invalid").One("failure").Reason, "more than 10000 records do not fit")
 }
+
+func TestAnAnnouncedSchemaHoldsChangedAndUnchangedRecords(t *testing.T) {
+	r := sdktest.Start(t, update, props{
+		"Record Reader": sdktest.Service(sdk.Service[records.JsonTreeReader](), schemaText(`{"name":"id","type":"int"}`)),
+		"Record Writer": sdktest.Service(sdk.Service[records.JsonRecordSetWriter](), props{"Schema Write Strategy": "full-schema-attribute"}),
+		"/id[. = 2]":    "two",
+	})
+	out := r.Put(`{"id":1} {"id":2} {"id":3}`).Run().Want("failure").Want("success", `[{"id":1},{"id":"two"},{"id":3}]`).One("success")
+	contains(t, out.Attributes["avro.schema"], `"int","string"`)
+}

@@ -61,7 +61,7 @@ func newPartitioner(pass *recordstep.Pass, writer record.WriterService, paths []
 func keyOf(origin *record.Origin) messageKey { return messageKey{origin.Stream, string(origin.Key)} }
 
 func (p *partitioner) open() *partition {
-	opened := &partition{Output: newPart(p.pass, p.writer, p.pass.Schema), place: len(p.all)}
+	opened := &partition{Output: p.pass.Output(p.writer, p.pass.Schema), place: len(p.all)}
 	p.all = append(p.all, opened)
 	return opened
 }

@@ -66,7 +66,7 @@ func (p *SplitRecord) split(pass *recordstep.Pass, size int) (parts []*sdk.File,
 			return fmt.Errorf("there are more than the limit of %d parts; split in two steps", maxSplits)
 		}
 		if open == nil {
-			open = newPart(pass, writer, pass.Schema)
+			open = pass.Output(writer, pass.Schema)
 		}
 		if err := open.Write(r); err != nil || open.Written < size {
 			return err

@@ -43,8 +43,8 @@ func (v *validation) run() error {
 	if invalidWriter == nil {
 		invalidWriter = v.Writer
 	}
-	v.valid = newPart(v.pass, v.Writer, sync.OnceValues(v.validSchema))
-	v.invalid = newPart(v.pass, invalidWriter, sync.OnceValues(v.invalidSchema))
+	v.valid = v.pass.Output(v.Writer, sync.OnceValues(v.validSchema))
+	v.invalid = v.pass.Output(invalidWriter, sync.OnceValues(v.invalidSchema))
 	if err := v.pass.Each(v.sort); err != nil {
 		return err
 	}

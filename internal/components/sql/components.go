@@ -1,7 +1,10 @@
 // Package sql has the components that write to relational databases.
 package sql
 
-import "github.com/weirflow/weir/sdk"
+import (
+	"github.com/weirflow/weir/internal/kit/fragment"
+	"github.com/weirflow/weir/sdk"
+)
 
 // Components returns the package's service and processors.
 func Components() []sdk.Component {
@@ -10,7 +13,7 @@ func Components() []sdk.Component {
 		sdk.Sink[PutDatabaseRecord](sdk.Writes(attrRecordError)),
 		sdk.Sink[PutSQL](sdk.Writes(attrGeneratedKey, attrErrorMessage, attrErrorCode, attrErrorState)),
 		sdk.Transform[ConvertJSONToSQL](sdk.Writes(attrMIMEType, "<sql>.table", "<sql>.catalog",
-			attrFragmentID, attrFragmentCount, attrFragmentIndex, "<sql>.args.N.type", "<sql>.args.N.value", "<sql>.args.N.format")),
+			fragment.ID, fragment.Count, fragment.Index, "<sql>.args.N.type", "<sql>.args.N.value", "<sql>.args.N.format")),
 		sdk.Service[DatabaseRecordLookupService](),
 		sdk.Service[SimpleDatabaseLookupService](),
 	}
@@ -24,7 +27,4 @@ const (
 	attrErrorCode     = "error.code"
 	attrErrorState    = "error.sql.state"
 	attrMIMEType      = "mime.type"
-	attrFragmentID    = "fragment.identifier"
-	attrFragmentCount = "fragment.count"
-	attrFragmentIndex = "fragment.index"
 )

@@ -15,6 +15,7 @@ import (
 
 	"github.com/weirflow/weir/internal/components/sql/database"
 	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -69,9 +70,9 @@ func (c *converter) convert(ctx context.Context, f *sdk.File) error {
 
 	id, count := c.newID(), strconv.Itoa(len(c.made))
 	for i, statement := range c.made {
-		statement.Set(attrFragmentID, id)
-		statement.Set(attrFragmentCount, count)
-		statement.Set(attrFragmentIndex, strconv.Itoa(i))
+		statement.Set(fragment.ID, id)
+		statement.Set(fragment.Count, count)
+		statement.Set(fragment.Index, strconv.Itoa(i))
 		if len(origins) == len(c.made) {
 			statement.SetOrigins(origins[i : i+1 : i+1])
 		} else if len(origins) == 1 {
@@ -79,8 +80,8 @@ func (c *converter) convert(ctx context.Context, f *sdk.File) error {
 		}
 		statement.Route(c.SQL)
 	}
-	f.Set(attrFragmentID, id)
-	f.Set(attrFragmentCount, count)
+	f.Set(fragment.ID, id)
+	f.Set(fragment.Count, count)
 	return nil
 }
 

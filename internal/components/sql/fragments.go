@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -18,15 +19,15 @@ func (p *PutSQL) gather(tx *sdk.Tx, files []*sdk.File, items []item) []item {
 	for _, f := range files {
 		text, id := "", ""
 		if p.Fragments {
-			text = f.Get(attrFragmentCount)
+			text = f.Get(fragment.Count)
 		}
 		if text != "1" && text != "" {
-			id = f.Get(attrFragmentID)
+			id = f.Get(fragment.ID)
 		}
 		if id == "" {
 			items = append(items, item{file: f, waitsFrom: never})
 		} else if count, err := strconv.Atoi(text); err != nil || count < 1 {
-			items = appendUnit(items, []*sdk.File{f}, fmt.Errorf("%s is %q, and must be a count", attrFragmentCount, text))
+			items = appendUnit(items, []*sdk.File{f}, fmt.Errorf("%s is %q, and must be a count", fragment.Count, text))
 		} else if f.Hold(id).Count >= count {
 			fragments := tx.Release(id)
 			items = appendUnit(items, fragments, order(fragments))
@@ -44,7 +45,7 @@ func (p *PutSQL) gather(tx *sdk.Tx, files []*sdk.File, items []item) []item {
 		}
 		fragments := tx.Release(bin.Name)
 		items = appendUnit(items, fragments, fmt.Errorf("only %d of the transaction's %s fragments came %w",
-			len(fragments), fragments[0].Get(attrFragmentCount), refusal))
+			len(fragments), fragments[0].Get(fragment.Count), refusal))
 	}
 	return items
 }
@@ -61,7 +62,7 @@ func (p *PutSQL) await(tx *sdk.Tx, oldest sdk.Bin) {
 	if time.Since(oldest.Since) >= longWait && time.Since(p.lastWarning) >= longWait {
 		p.lastWarning = time.Now()
 		tx.Env().Log().Warn("a transaction still lacks fragments; if some were filtered out, set Support Fragmented Transactions to false",
-			attrFragmentID, oldest.Name, "held", oldest.Count, "for", time.Since(oldest.Since).Round(time.Second))
+			fragment.ID, oldest.Name, "held", oldest.Count, "for", time.Since(oldest.Since).Round(time.Second))
 	}
 	tx.WakeAfter(longWait)
 }
@@ -77,18 +78,18 @@ func appendUnit(items []item, files []*sdk.File, refusal error) []item {
 func order(fragments []*sdk.File) error {
 	indexes := make(map[*sdk.File]int, len(fragments))
 	for _, f := range fragments {
-		index, err := strconv.Atoi(f.Get(attrFragmentIndex))
+		index, err := strconv.Atoi(f.Get(fragment.Index))
 		if indexes[f] = index; err != nil || index < 0 {
-			return fmt.Errorf("a fragment of the transaction has %q for its %s", f.Get(attrFragmentIndex), attrFragmentIndex)
+			return fmt.Errorf("a fragment of the transaction has %q for its %s", f.Get(fragment.Index), fragment.Index)
 		}
-		if count, _ := strconv.Atoi(f.Get(attrFragmentCount)); count != len(fragments) {
-			return fmt.Errorf("the fragments of the transaction differ in %s", attrFragmentCount)
+		if count, _ := strconv.Atoi(f.Get(fragment.Count)); count != len(fragments) {
+			return fmt.Errorf("the fragments of the transaction differ in %s", fragment.Count)
 		}
 	}
 	slices.SortStableFunc(fragments, func(a, b *sdk.File) int { return cmp.Compare(indexes[a], indexes[b]) })
 	for i := 1; i < len(fragments); i++ {
 		if index := indexes[fragments[i]]; index == indexes[fragments[i-1]] {
-			return fmt.Errorf("two fragments of the transaction have the %s %d", attrFragmentIndex, index)
+			return fmt.Errorf("two fragments of the transaction have the %s %d", fragment.Index, index)
 		}
 	}
 	return nil

@@ -1,7 +1,10 @@
 // Package text has the processors that work on content as plain text.
 package text
 
-import "github.com/weirflow/weir/sdk"
+import (
+	"github.com/weirflow/weir/internal/kit/fragment"
+	"github.com/weirflow/weir/sdk"
+)
 
 // Components returns the package's components.
 func Components() []sdk.Component {
@@ -10,6 +13,6 @@ func Components() []sdk.Component {
 		sdk.Transform[ReplaceText](),
 		sdk.Transform[RouteText](sdk.Writes(attrRoute, attrGroup)),
 		sdk.Transform[SplitText](sdk.Writes(
-			attrLineCount, attrFragmentSize, attrFragmentID, attrFragmentIndex, attrFragmentCount, attrOriginalFilename)),
+			attrLineCount, attrFragmentSize, fragment.ID, fragment.Index, fragment.Count, fragment.Filename)),
 	}
 }

@@ -18,17 +18,17 @@ type splitPlan struct {
 	headerEnding int64
 	inBody       bool
 
-	pieces      []fragment
+	pieces      []splitBody
 	filledLines int64
 
 	// The piece that is being gathered.
-	open    fragment
+	open    splitBody
 	lines   int64
 	textEnd int64 // of its last line that is not empty
 }
 
-// fragment is the body of one piece.
-type fragment struct {
+// splitBody is the body of one piece.
+type splitBody struct {
 	extent
 	filledLines int64
 }
@@ -47,7 +47,7 @@ func (s *splitPlan) add(line extent, ending int64) error {
 		}
 	}
 	if s.lines == 0 {
-		s.open, s.textEnd = fragment{extent: line}, line.start
+		s.open, s.textEnd = splitBody{extent: line}, line.start
 	}
 	s.open.end = line.end
 	if s.lines++; line.size() > ending {
@@ -102,7 +102,7 @@ func (s *splitPlan) finish() error {
 }
 
 // headerOf returns the header of a piece, which loses its line ending where it is the end of that.
-func (s *splitPlan) headerOf(p fragment) extent {
+func (s *splitPlan) headerOf(p splitBody) extent {
 	if p.size() == 0 && s.settings.TrimEnd {
 		return extent{s.header.start, s.header.end - s.headerEnding}
 	}

@@ -9,17 +9,14 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/weirflow/weir/internal/formats/charset"
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
 
 const (
-	attrLineCount        = "text.line.count"
-	attrFragmentSize     = "fragment.size"
-	attrFragmentID       = "fragment.identifier"
-	attrFragmentIndex    = "fragment.index"
-	attrFragmentCount    = "fragment.count"
-	attrOriginalFilename = "segment.original.filename"
+	attrLineCount    = "text.line.count"
+	attrFragmentSize = "fragment.size"
 )
 
 // SplitText cuts text into pieces of so many lines or bytes, and can repeat a header in each.
@@ -74,9 +71,9 @@ func (p *SplitText) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error)
 	}
 
 	shared := []record.Attribute{
-		{Name: attrFragmentID, Value: uuid.NewString()},
-		{Name: attrFragmentCount, Value: strconv.Itoa(len(plan.pieces))},
-		{Name: attrOriginalFilename, Value: f.Get("filename")},
+		{Name: fragment.ID, Value: uuid.NewString()},
+		{Name: fragment.Count, Value: strconv.Itoa(len(plan.pieces))},
+		{Name: fragment.Filename, Value: f.Get("filename")},
 	}
 	origins := recordOrigins(f)
 	linesAreRecords := int64(len(origins)) == plan.filledLines
@@ -90,7 +87,7 @@ func (p *SplitText) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error)
 			origins = origins[piece.filledLines:]
 		}
 		split.SetAll(shared)
-		split.Set(attrFragmentIndex, strconv.Itoa(i+1))
+		split.Set(fragment.Index, strconv.Itoa(i+1))
 		split.Set(attrLineCount, strconv.FormatInt(piece.filledLines, 10))
 		split.Set(attrFragmentSize, strconv.FormatInt(split.Size(), 10))
 		split.Route(p.Splits)

@@ -11,15 +11,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/weirflow/weir/internal/formats/xml"
+	"github.com/weirflow/weir/internal/kit/fragment"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
-)
-
-const (
-	attrFragmentID       = "fragment.identifier"
-	attrFragmentIndex    = "fragment.index"
-	attrFragmentCount    = "fragment.count"
-	attrOriginalFilename = "segment.original.filename"
 )
 
 // maxParts bounds memory, since all parts of a FlowFile are made in one transaction.
@@ -51,9 +45,9 @@ type part struct {
 
 func (p *SplitXml) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
 	// What the parts share is set on a parent of their own, so that it is stored once.
-	f.Set(attrFragmentID, uuid.NewString())
+	f.Set(fragment.ID, uuid.NewString())
 	parent := f.Fork()
-	parent.Set(attrOriginalFilename, f.Get("filename"))
+	parent.Set(fragment.Filename, f.Get("filename"))
 	parts, children, err := p.cut(ctx, parent)
 	if err != nil {
 		return p.Failure, err
@@ -71,12 +65,12 @@ func (p *SplitXml) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) 
 		} else if len(origins) == children {
 			part.file.SetOrigins(origins[part.child : part.child+1 : part.child+1])
 		}
-		part.file.Set(attrFragmentIndex, strconv.Itoa(i))
-		part.file.Set(attrFragmentCount, count)
+		part.file.Set(fragment.Index, strconv.Itoa(i))
+		part.file.Set(fragment.Count, count)
 		part.file.Route(p.Split)
 	}
 	parent.Drop()
-	f.Set(attrFragmentCount, count)
+	f.Set(fragment.Count, count)
 	return p.Original, nil
 }
 

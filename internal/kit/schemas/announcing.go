@@ -79,7 +79,7 @@ func (w *observing) Write(r record.Record) error {
 		return w.Writer.Write(r)
 	}
 	other := w.first != nil && r.Schema.Avro != w.first.Avro
-	if other && w.oneSchema {
+	if other && w.oneSchema && r.Schema.Avro != "" && w.first.Avro != "" {
 		return record.ErrSchemaChanged
 	}
 	if err := w.Writer.Write(r); err != nil {

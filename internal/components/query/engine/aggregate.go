@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/weirflow/weir/internal/components/query/scalar"
-	"github.com/weirflow/weir/internal/components/query/syntax"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -36,10 +36,10 @@ var rankings = map[string]*ranking{
 
 var aggregateNames = slices.Concat(slices.Sorted(maps.Keys(aggregates)), slices.Sorted(maps.Keys(rankings)))
 
-func isAggregate(e *syntax.Expr) bool { return e.Over == nil && aggregates[e.Name] != "" }
+func isAggregate(e *sqlselect.Expr) bool { return e.Over == nil && aggregates[e.Name] != "" }
 
 // aggregate translates an aggregate or a window function.
-func (b *binder) aggregate(e *syntax.Expr, sc scope, in *inputs) (_ scalar.Operand, sql string) {
+func (b *binder) aggregate(e *sqlselect.Expr, sc scope, in *inputs) (_ scalar.Operand, sql string) {
 	inner := sc.in("an aggregate")
 	if e.Over != nil {
 		inner, inner.mayWindow, inner.seesAliases, inner.clause = sc, false, false, "a window function"
@@ -84,13 +84,13 @@ func (b *binder) aggregate(e *syntax.Expr, sc scope, in *inputs) (_ scalar.Opera
 	return in.add(sql), sql
 }
 
-func (b *binder) counted(e *syntax.Expr, least, most int) bool {
+func (b *binder) counted(e *sqlselect.Expr, least, most int) bool {
 	b.keep(b.place(e.At, scalar.CheckCount(e.Name, len(e.Args), least, most)))
 	return b.err == nil
 }
 
 // aggregateCall also returns what turns SQLite's result into the value, if that is needed.
-func (b *binder) aggregateCall(e *syntax.Expr, sc scope) (sql string, finish func(record.Value) (record.Value, error)) {
+func (b *binder) aggregateCall(e *sqlselect.Expr, sc scope) (sql string, finish func(record.Value) (record.Value, error)) {
 	if e.Star {
 		return "count(*)", nil
 	}
@@ -130,7 +130,7 @@ func (b *binder) aggregateCall(e *syntax.Expr, sc scope) (sql string, finish fun
 	return function + "(" + argument + ")", finish
 }
 
-func (b *binder) joinItems(e *syntax.Expr, sc scope) func(record.Value) (record.Value, error) {
+func (b *binder) joinItems(e *sqlselect.Expr, sc scope) func(record.Value) (record.Value, error) {
 	separator := ","
 	if len(e.Args) == 2 {
 		given := b.operand(e.Args[1], sc, &inputs{}).Constant
@@ -143,7 +143,7 @@ func (b *binder) joinItems(e *syntax.Expr, sc scope) func(record.Value) (record.
 	return func(list record.Value) (record.Value, error) { return scalar.JoinTexts(list.Array(), separator) }
 }
 
-func (b *binder) rankingCall(e *syntax.Expr, r *ranking, sc scope) string {
+func (b *binder) rankingCall(e *sqlselect.Expr, r *ranking, sc scope) string {
 	if !b.counted(e, r.least, len(r.arguments)) {
 		return ""
 	}
@@ -162,7 +162,7 @@ func (b *binder) rankingCall(e *syntax.Expr, r *ranking, sc scope) string {
 	return strings.ToLower(e.Name) + "(" + strings.Join(arguments, ", ") + ")"
 }
 
-func (b *binder) window(e *syntax.Expr, sc scope) string {
+func (b *binder) window(e *sqlselect.Expr, sc scope) string {
 	w := *e.Over
 	for steps := 0; w.Base != ""; steps++ {
 		base := sc.windows[w.Base]
@@ -170,7 +170,7 @@ func (b *binder) window(e *syntax.Expr, sc scope) string {
 			b.fail(e.At, "the window %s is not defined", w.Base)
 			return ""
 		}
-		w = syntax.Window{
+		w = sqlselect.Window{
 			Base: base.Base, PartitionBy: slices.Concat(base.PartitionBy, w.PartitionBy),
 			OrderBy: slices.Concat(base.OrderBy, w.OrderBy), Frame: cmp.Or(w.Frame, base.Frame),
 		}
@@ -185,15 +185,15 @@ func (b *binder) window(e *syntax.Expr, sc scope) string {
 	return sql + " " + w.Frame
 }
 
-func (b *binder) keys(all []*syntax.Expr, sc scope) string {
-	return listOf(all, func(_ int, e *syntax.Expr) string { return b.emit(asKey, e, sc) })
+func (b *binder) keys(all []*sqlselect.Expr, sc scope) string {
+	return listOf(all, func(_ int, e *sqlselect.Expr) string { return b.emit(asKey, e, sc) })
 }
 
-func (b *binder) ordering(keys []syntax.Order, sc scope) string {
-	return listOf(keys, func(_ int, o syntax.Order) string { return b.emit(asSortKey, o.Expr, sc) + direction(o) })
+func (b *binder) ordering(keys []sqlselect.Order, sc scope) string {
+	return listOf(keys, func(_ int, o sqlselect.Order) string { return b.emit(asSortKey, o.Expr, sc) + direction(o) })
 }
 
-func direction(o syntax.Order) string {
+func direction(o sqlselect.Order) string {
 	sql := " ASC"
 	if o.Descending {
 		sql = " DESC"

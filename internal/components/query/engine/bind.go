@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/weirflow/weir/internal/components/query/scalar"
-	"github.com/weirflow/weir/internal/components/query/syntax"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 )
 
 // presence is what the records of a table showed of one name.
@@ -70,7 +70,7 @@ func (q *Query) place(at int, err error) error {
 	if err == nil {
 		return nil
 	}
-	return syntax.ErrorAt(q.statement.Text, at, err)
+	return sqlselect.ErrorAt(q.statement.Text, at, err)
 }
 
 // step counts a piece of work, and tells whether to go on.
@@ -123,14 +123,14 @@ func (b *binder) reform(at int, f form, sql string) string {
 }
 
 // contains tells whether e, outside any query within it, has a part that passes the test.
-func contains(e *syntax.Expr, test func(*syntax.Expr) bool) bool {
+func contains(e *sqlselect.Expr, test func(*sqlselect.Expr) bool) bool {
 	if e == nil {
 		return false
 	}
-	within := func(part *syntax.Expr) bool { return contains(part, test) }
+	within := func(part *sqlselect.Expr) bool { return contains(part, test) }
 	if test(e) || slices.ContainsFunc(e.Args, within) {
 		return true
 	}
 	return e.Over != nil && (slices.ContainsFunc(e.Over.PartitionBy, within) ||
-		slices.ContainsFunc(e.Over.OrderBy, func(o syntax.Order) bool { return within(o.Expr) }))
+		slices.ContainsFunc(e.Over.OrderBy, func(o sqlselect.Order) bool { return within(o.Expr) }))
 }

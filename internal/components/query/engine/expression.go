@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/weirflow/weir/internal/components/query/scalar"
-	"github.com/weirflow/weir/internal/components/query/syntax"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
 // emit returns SQL that gives e in a form.
-func (b *binder) emit(f form, e *syntax.Expr, sc scope) string {
+func (b *binder) emit(f form, e *sqlselect.Expr, sc scope) string {
 	var in inputs
 	o, sql := b.translate(e, sc, &in)
 	if f == asValue && sql != "" {
@@ -22,7 +22,7 @@ func (b *binder) emit(f form, e *syntax.Expr, sc scope) string {
 }
 
 // emitThen returns SQL that gives, in a form, what next makes of e.
-func (b *binder) emitThen(f form, e *syntax.Expr, sc scope, next func(record.Value) (record.Value, error)) string {
+func (b *binder) emitThen(f form, e *sqlselect.Expr, sc scope, next func(record.Value) (record.Value, error)) string {
 	var in inputs
 	return b.callback(e.At, f, b.then(e.At, b.operand(e, sc, &in), next), &in)
 }
@@ -35,36 +35,36 @@ func (b *binder) then(at int, o scalar.Operand, next func(record.Value) (record.
 	})
 }
 
-func (b *binder) condition(e *syntax.Expr, sc scope, in *inputs) scalar.Operand {
+func (b *binder) condition(e *sqlselect.Expr, sc scope, in *inputs) scalar.Operand {
 	return b.then(e.At, b.operand(e, sc, in), scalar.AsBool)
 }
 
-func (b *binder) test(e *syntax.Expr, sc scope) string {
+func (b *binder) test(e *sqlselect.Expr, sc scope) string {
 	return b.emitThen(asFlag, e, sc, scalar.AsBool)
 }
 
-func (b *binder) operand(e *syntax.Expr, sc scope, in *inputs) scalar.Operand {
+func (b *binder) operand(e *sqlselect.Expr, sc scope, in *inputs) scalar.Operand {
 	o, _ := b.translate(e, sc, in)
 	return o
 }
 
 // translate compiles e. What only SQLite can work out, it adds to in. If that is all of e, it returns its SQL too.
-func (b *binder) translate(e *syntax.Expr, sc scope, in *inputs) (_ scalar.Operand, sql string) {
-	if !b.step(e.At) || e.Kind == syntax.Literal {
+func (b *binder) translate(e *sqlselect.Expr, sc scope, in *inputs) (_ scalar.Operand, sql string) {
+	if !b.step(e.At) || e.Kind == sqlselect.Literal {
 		return scalar.Constant(e.Value), ""
 	}
 	if r := sc.aliased(e); r != nil {
 		sc.seesAliases = false
 		return b.translate(r.expr, sc, in)
 	}
-	if sc.grouped && e.Kind != syntax.Column && slices.ContainsFunc(sc.groupBy, func(key *syntax.Expr) bool { return b.same(e, key, sc) }) {
+	if sc.grouped && e.Kind != sqlselect.Column && slices.ContainsFunc(sc.groupBy, func(key *sqlselect.Expr) bool { return b.same(e, key, sc) }) {
 		// Every row of the group gives the same, and SQLite lends the columns of one.
 		sc = sc.in("GROUP BY")
 	}
 	switch {
-	case e.Kind == syntax.Column:
+	case e.Kind == sqlselect.Column:
 		return b.column(e, sc, in)
-	case e.Kind == syntax.Subquery:
+	case e.Kind == sqlselect.Subquery:
 		return b.subquery(e, sc, in)
 	case e.Over != nil, isAggregate(e), rankings[e.Name] != nil:
 		return b.aggregate(e, sc, in)
@@ -85,7 +85,7 @@ func (b *binder) translate(e *syntax.Expr, sc scope, in *inputs) (_ scalar.Opera
 }
 
 // aliased returns the result that e names, where a name given with AS comes before a field.
-func (sc scope) aliased(e *syntax.Expr) *result {
+func (sc scope) aliased(e *sqlselect.Expr) *result {
 	if !sc.seesAliases || len(e.Path) != 1 {
 		return nil
 	}
@@ -98,7 +98,7 @@ func (sc scope) aliased(e *syntax.Expr) *result {
 
 func flagToBool(v record.Value) (record.Value, error) { return record.Bool(v.Int() != 0), nil }
 
-func (b *binder) subquery(e *syntax.Expr, sc scope, in *inputs) (_ scalar.Operand, sql string) {
+func (b *binder) subquery(e *sqlselect.Expr, sc scope, in *inputs) (_ scalar.Operand, sql string) {
 	r := b.query(e.Query, sc)
 	if e.Name == "EXISTS" {
 		return in.add("EXISTS (" + r.sql + ")").Then(flagToBool), ""

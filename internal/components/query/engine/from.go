@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/weirflow/weir/internal/components/query/scalar"
-	"github.com/weirflow/weir/internal/components/query/syntax"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 )
 
 // source is one entry of a FROM.
@@ -37,7 +37,7 @@ func (s *source) sqlOf(column int) string {
 func tableName(table, fields int) string { return fmt.Sprintf("t%d_%d", table, fields) }
 
 // from returns the scope of a SELECT.
-func (b *binder) from(s *syntax.Select, outer scope) scope {
+func (b *binder) from(s *sqlselect.Select, outer scope) scope {
 	sc := scope{level: &level{outer: outer, windows: s.Windows}, with: outer.with}
 	for i, entry := range s.From {
 		if i == maxSources {
@@ -63,7 +63,7 @@ func (b *binder) from(s *syntax.Select, outer scope) scope {
 		in.add(next.sqlOfAny())
 		next.on = b.indexed(entry.On, sc.in("ON")) + b.callback(entry.At, asFlag, holds, &in)
 	}
-	if slices.ContainsFunc(s.From, func(entry *syntax.Source) bool { return entry.Outer != "" }) {
+	if slices.ContainsFunc(s.From, func(entry *sqlselect.Source) bool { return entry.Outer != "" }) {
 		for _, source := range sc.sources {
 			for i := range source.columns {
 				source.columns[i].padded = true
@@ -81,7 +81,7 @@ func (s *source) sqlOfAny() string {
 	return s.alias + ".origin"
 }
 
-func (b *binder) source(entry *syntax.Source, sc scope) *source {
+func (b *binder) source(entry *sqlselect.Source, sc scope) *source {
 	s := &source{name: cmp.Or(entry.Alias, entry.Table), alias: b.alias()}
 	derive := func(r relation) {
 		s.sql, s.columns, s.hasOrigin = fenced("SELECT * FROM ("+r.sql+")"), slices.Clone(r.columns), r.hasOrigin
@@ -133,7 +133,7 @@ func (b *binder) rename(at int, columns []column, names []string) {
 
 // indexed returns tests, each followed by AND, that hold wherever the condition does and that SQLite can build an
 // index for. Without them a join would compare every row with every other.
-func (b *binder) indexed(condition *syntax.Expr, sc scope) (sql string) {
+func (b *binder) indexed(condition *sqlselect.Expr, sc scope) (sql string) {
 	switch {
 	case condition == nil, b.err != nil:
 	case condition.Name == "AND":
@@ -150,16 +150,16 @@ func (b *binder) indexed(condition *syntax.Expr, sc scope) (sql string) {
 }
 
 // soleSource returns the source that e reads, if there is just one and e is null where an outer join pads it.
-func (b *binder) soleSource(e *syntax.Expr, sc scope) (sole *source) {
-	if e.Kind == syntax.Column {
+func (b *binder) soleSource(e *sqlselect.Expr, sc scope) (sole *source) {
+	if e.Kind == sqlselect.Column {
 		r, _ := b.resolve(e, sc)
 		return r.source
 	}
-	if e.Kind != syntax.Call || !scalar.KeepsNull(e.Name) {
+	if e.Kind != sqlselect.Call || !scalar.KeepsNull(e.Name) {
 		return nil
 	}
 	for _, arg := range e.Args {
-		if arg.Kind == syntax.Literal {
+		if arg.Kind == sqlselect.Literal {
 			continue
 		}
 		s := b.soleSource(arg, sc)
@@ -171,7 +171,7 @@ func (b *binder) soleSource(e *syntax.Expr, sc scope) (sole *source) {
 	return sole
 }
 
-func (b *binder) joinKey(e *syntax.Expr, s *source, sc scope) string {
+func (b *binder) joinKey(e *sqlselect.Expr, s *source, sc scope) string {
 	sql := b.emit(asSpelledKey, e, sc)
 	if s.unnested || !slices.Contains(sc.sources, s) {
 		return sql

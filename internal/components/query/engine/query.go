@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 
 	"github.com/weirflow/weir/internal/components/query/scalar"
-	"github.com/weirflow/weir/internal/components/query/syntax"
 	"github.com/weirflow/weir/internal/formats/shape"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/internal/lang/suggest"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -29,7 +29,7 @@ const (
 
 // Query is a checked query. It is safe for concurrent use.
 type Query struct {
-	statement *syntax.Statement
+	statement *sqlselect.Statement
 	tables    []string
 
 	projection *projection // if the query is row-wise
@@ -50,7 +50,7 @@ type Input struct {
 
 // Compile checks a query over the named tables.
 func Compile(sql string, tables ...string) (*Query, error) {
-	statement, err := syntax.Parse(sql)
+	statement, err := sqlselect.Parse(sql)
 	if err != nil {
 		return nil, err
 	}

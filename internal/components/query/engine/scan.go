@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/internal/components/query/scalar"
-	"github.com/weirflow/weir/internal/components/query/syntax"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -18,14 +18,14 @@ type projection struct {
 	divided []bool        // by name: it is within a division that may truncate
 }
 
-func isRowWise(q *syntax.Query) bool {
+func isRowWise(q *sqlselect.Query) bool {
 	s := q.Select
 	if s == nil || q.With != nil || q.OrderBy != nil || q.Limit >= 0 || q.Offset > 0 ||
 		s.Distinct || s.Grouped || s.Having != nil || s.Qualify != nil || len(s.From) != 1 || s.From[0].Table == "" {
 		return false
 	}
-	looksAround := func(e *syntax.Expr) bool { return e.Kind == syntax.Subquery || e.Over != nil || isAggregate(e) }
-	return !contains(s.Where, looksAround) && !slices.ContainsFunc(s.Items, func(item syntax.Item) bool { return contains(item.Expr, looksAround) })
+	looksAround := func(e *sqlselect.Expr) bool { return e.Kind == sqlselect.Subquery || e.Over != nil || isAggregate(e) }
+	return !contains(s.Where, looksAround) && !slices.ContainsFunc(s.Items, func(item sqlselect.Item) bool { return contains(item.Expr, looksAround) })
 }
 
 func (q *Query) project() (*projection, error) {

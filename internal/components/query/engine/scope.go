@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/weirflow/weir/internal/components/query/scalar"
-	"github.com/weirflow/weir/internal/components/query/syntax"
 	"github.com/weirflow/weir/internal/formats/convert"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -16,8 +16,8 @@ import (
 type level struct {
 	outer   scope
 	sources []*source
-	groupBy []*syntax.Expr
-	windows map[string]*syntax.Window
+	groupBy []*sqlselect.Expr
+	windows map[string]*sqlselect.Window
 	results []result
 }
 
@@ -39,7 +39,7 @@ func (sc scope) in(clause string) scope { return scope{level: sc.level, with: sc
 
 // namedQuery is a list of those that WITH has named, the last first.
 type namedQuery struct {
-	syntax.Named
+	sqlselect.Named
 	earlier *namedQuery
 }
 
@@ -89,7 +89,7 @@ func (l *level) sourceNamed(name string) *source {
 }
 
 // resolve reads a.b as a table and its field if there is such a table, and otherwise as a field and one inside it.
-func (b *binder) resolve(e *syntax.Expr, sc scope) (_ reference, ok bool) {
+func (b *binder) resolve(e *sqlselect.Expr, sc scope) (_ reference, ok bool) {
 	for owner := sc; owner.level != nil && len(e.Path) > 1; owner = owner.outer {
 		if s := owner.sourceNamed(e.Path[0]); s != nil {
 			i, guessed := b.find(s, e.Path[1])
@@ -128,27 +128,27 @@ func (r reference) covers(other reference) bool {
 }
 
 // same tells whether two expressions of one scope are the same, however their names are spelled.
-func (b *binder) same(x, y *syntax.Expr, sc scope) bool {
+func (b *binder) same(x, y *sqlselect.Expr, sc scope) bool {
 	switch {
 	case x == y:
 		return true
-	case x == nil, y == nil, !b.step(x.At), x.Kind != y.Kind, x.Kind == syntax.Subquery:
+	case x == nil, y == nil, !b.step(x.At), x.Kind != y.Kind, x.Kind == sqlselect.Subquery:
 		return false
-	case x.Kind == syntax.Literal:
+	case x.Kind == sqlselect.Literal:
 		return convert.Equal(x.Value, y.Value)
-	case x.Kind == syntax.Column:
+	case x.Kind == sqlselect.Column:
 		rx, okX := b.resolve(x, sc)
 		ry, okY := b.resolve(y, sc)
 		return okX && okY && rx.covers(ry) && ry.covers(rx)
 	}
 	return x.Name == y.Name && x.Word == y.Word && slices.Equal(x.Sizes, y.Sizes) && x.Distinct == y.Distinct &&
 		x.OrderBy == nil && y.OrderBy == nil && reflect.DeepEqual(x.Over, y.Over) && b.same(x.Filter, y.Filter, sc) &&
-		slices.EqualFunc(x.Args, y.Args, func(x, y *syntax.Expr) bool { return b.same(x, y, sc) })
+		slices.EqualFunc(x.Args, y.Args, func(x, y *sqlselect.Expr) bool { return b.same(x, y, sc) })
 }
 
 func (b *binder) isGroupedBy(r reference) bool {
-	return slices.ContainsFunc(r.owner.groupBy, func(key *syntax.Expr) bool {
-		if key.Kind != syntax.Column {
+	return slices.ContainsFunc(r.owner.groupBy, func(key *sqlselect.Expr) bool {
+		if key.Kind != sqlselect.Column {
 			return false
 		}
 		grouped, ok := b.resolve(key, r.owner)
@@ -157,7 +157,7 @@ func (b *binder) isGroupedBy(r reference) bool {
 }
 
 // column returns the value of a column. Where that needs no callback, it also returns its SQL.
-func (b *binder) column(e *syntax.Expr, sc scope, in *inputs) (o scalar.Operand, sql string) {
+func (b *binder) column(e *sqlselect.Expr, sc scope, in *inputs) (o scalar.Operand, sql string) {
 	r, ok := b.resolve(e, sc)
 	if !ok {
 		return scalar.Constant(record.Value{}), ""

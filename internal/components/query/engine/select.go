@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/weirflow/weir/internal/components/query/scalar"
-	"github.com/weirflow/weir/internal/components/query/syntax"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -24,11 +24,11 @@ type relation struct {
 // result is one column of a select list, from an expression or else from SQL.
 type result struct {
 	column
-	expr *syntax.Expr
+	expr *sqlselect.Expr
 	sql  string
 }
 
-func (b *binder) query(q *syntax.Query, outer scope) relation {
+func (b *binder) query(q *sqlselect.Query, outer scope) relation {
 	if b.selects++; b.selects > maxSelects {
 		b.fail(q.At, "the query has more than the limit of %d parts, such as SELECT and UNION", maxSelects)
 	}
@@ -43,8 +43,8 @@ func (b *binder) query(q *syntax.Query, outer scope) relation {
 	case q.Select != nil:
 		r = b.selection(q, q.Select, outer)
 	case q.OrderBy != nil, q.Limit >= 0, q.Offset > 0, q.Inner != nil:
-		body := cmp.Or(q.Inner, &syntax.Query{At: q.At, Values: q.Values, Set: q.Set, Limit: -1})
-		r = b.selection(q, &syntax.Select{Items: []syntax.Item{{At: q.At}}, From: []*syntax.Source{{At: q.At, Query: body}}}, outer)
+		body := cmp.Or(q.Inner, &sqlselect.Query{At: q.At, Values: q.Values, Set: q.Set, Limit: -1})
+		r = b.selection(q, &sqlselect.Select{Items: []sqlselect.Item{{At: q.At}}, From: []*sqlselect.Source{{At: q.At, Query: body}}}, outer)
 	case q.Set != nil:
 		r = b.setOperation(q, outer)
 	default:
@@ -54,7 +54,7 @@ func (b *binder) query(q *syntax.Query, outer scope) relation {
 	return r
 }
 
-func (b *binder) results(s *syntax.Select, sc scope) (all []result) {
+func (b *binder) results(s *sqlselect.Select, sc scope) (all []result) {
 	for _, item := range s.Items {
 		if item.Expr != nil {
 			all = append(all, result{column: b.describe(item, len(all), sc), expr: item.Expr})
@@ -81,7 +81,7 @@ func (b *binder) results(s *syntax.Select, sc scope) (all []result) {
 	return all
 }
 
-func (b *binder) describe(item syntax.Item, place int, sc scope) column {
+func (b *binder) describe(item sqlselect.Item, place int, sc scope) column {
 	c := column{name: fmt.Sprint("EXPR$", place), stated: scalar.TypeOf(item.Expr)}
 	if path := item.Expr.Path; path != nil {
 		if r, ok := b.resolve(item.Expr, sc); ok && len(r.within) == 0 {
@@ -95,14 +95,14 @@ func (b *binder) describe(item syntax.Item, place int, sc scope) column {
 	return c
 }
 
-func isGrouped(q *syntax.Query, s *syntax.Select) bool {
+func isGrouped(q *sqlselect.Query, s *sqlselect.Select) bool {
 	return s.Grouped || s.Having != nil || contains(s.Qualify, isAggregate) ||
-		slices.ContainsFunc(s.Items, func(item syntax.Item) bool { return contains(item.Expr, isAggregate) }) ||
-		slices.ContainsFunc(q.OrderBy, func(o syntax.Order) bool { return contains(o.Expr, isAggregate) })
+		slices.ContainsFunc(s.Items, func(item sqlselect.Item) bool { return contains(item.Expr, isAggregate) }) ||
+		slices.ContainsFunc(q.OrderBy, func(o sqlselect.Order) bool { return contains(o.Expr, isAggregate) })
 }
 
 // selection works out the values in one SELECT, and leaves QUALIFY, DISTINCT and ORDER BY to others around it.
-func (b *binder) selection(q *syntax.Query, s *syntax.Select, outer scope) relation {
+func (b *binder) selection(q *sqlselect.Query, s *sqlselect.Select, outer scope) relation {
 	sc := b.from(s, outer)
 	sc.grouped = isGrouped(q, s)
 	sc.clause, sc.mayGroup, sc.mayWindow = "the WINDOW of a SELECT without groups", sc.grouped, true
@@ -127,7 +127,7 @@ func (b *binder) selection(q *syntax.Query, s *syntax.Select, outer scope) relat
 		r.columns, values = append(r.columns, result.column), append(values, result.sql)
 	}
 	sc.seesAliases = true
-	order := listOf(q.OrderBy, func(_ int, o syntax.Order) string {
+	order := listOf(q.OrderBy, func(_ int, o sqlselect.Order) string {
 		i := b.selected(o.Expr, sc)
 		if i < 0 {
 			if s.Distinct && !slices.ContainsFunc(r.columns, func(c column) bool { return c.star }) && b.readsUnselected(o.Expr, sc) {
@@ -170,7 +170,7 @@ func (b *binder) selection(q *syntax.Query, s *syntax.Select, outer scope) relat
 	return r
 }
 
-func (b *binder) clauses(s *syntax.Select, sc scope) (sql string) {
+func (b *binder) clauses(s *sqlselect.Select, sc scope) (sql string) {
 	if s.Where != nil {
 		sql += " WHERE " + b.indexed(s.Where, sc.in("WHERE")) + b.test(s.Where, sc.in("WHERE"))
 	}
@@ -186,7 +186,7 @@ func (b *binder) clauses(s *syntax.Select, sc scope) (sql string) {
 }
 
 // positioned returns the place of the result that a bare number stands for, or -1 if e is none.
-func (b *binder) positioned(e *syntax.Expr, sc scope) int {
+func (b *binder) positioned(e *sqlselect.Expr, sc scope) int {
 	if e.Value.Kind() != record.KindInt {
 		return -1
 	}
@@ -199,7 +199,7 @@ func (b *binder) positioned(e *syntax.Expr, sc scope) int {
 }
 
 // selected returns the place of the result that e stands for by its place or name, or -1.
-func (b *binder) selected(e *syntax.Expr, sc scope) int {
+func (b *binder) selected(e *sqlselect.Expr, sc scope) int {
 	if r := sc.aliased(e); r != nil {
 		e = r.expr
 		return slices.IndexFunc(sc.results, func(r result) bool { return r.expr == e })
@@ -208,15 +208,15 @@ func (b *binder) selected(e *syntax.Expr, sc scope) int {
 }
 
 // readsUnselected tells whether e may differ between rows whose results are the same.
-func (b *binder) readsUnselected(e *syntax.Expr, sc scope) bool {
+func (b *binder) readsUnselected(e *sqlselect.Expr, sc scope) bool {
 	if sc.aliased(e) != nil || slices.ContainsFunc(sc.results, func(r result) bool { return b.same(r.expr, e, sc) }) {
 		return false
 	}
-	if e.Kind == syntax.Column {
+	if e.Kind == sqlselect.Column {
 		r, ok := b.resolve(e, sc)
 		return !ok || !slices.ContainsFunc(sc.results, func(selected result) bool { return selected.sql == r.source.sqlOf(r.column) })
 	}
-	return e.Over != nil || isAggregate(e) || slices.ContainsFunc(e.Args, func(arg *syntax.Expr) bool { return b.readsUnselected(arg, sc) })
+	return e.Over != nil || isAggregate(e) || slices.ContainsFunc(e.Args, func(arg *sqlselect.Expr) bool { return b.readsUnselected(arg, sc) })
 }
 
 func columnList(columns []column) string {
@@ -227,16 +227,16 @@ func (b *binder) distinctBy(at int, columns []column) string {
 	return " GROUP BY " + listOf(columns, func(i int, _ column) string { return b.reform(at, asKey, fmt.Sprint("c", i)) })
 }
 
-func (b *binder) values(q *syntax.Query, outer scope) (r relation) {
+func (b *binder) values(q *sqlselect.Query, outer scope) (r relation) {
 	sc := scope{level: &level{outer: outer}, with: outer.with, clause: "VALUES"}
 	for i := range q.Values[0] {
 		r.columns = append(r.columns, column{name: fmt.Sprint("EXPR$", i)})
 	}
-	rows := listOf(q.Values, func(_ int, row []*syntax.Expr) string {
+	rows := listOf(q.Values, func(_ int, row []*sqlselect.Expr) string {
 		if len(row) != len(r.columns) || len(row) > maxNames {
 			b.fail(row[0].At, "the rows of VALUES must have the same number of columns, and at most %d", maxNames)
 		}
-		return "(" + listOf(row, func(_ int, e *syntax.Expr) string { return b.emit(asValue, e, sc) }) + ")"
+		return "(" + listOf(row, func(_ int, e *sqlselect.Expr) string { return b.emit(asValue, e, sc) }) + ")"
 	})
 	names := listOf(r.columns, func(i int, _ column) string { return fmt.Sprintf("column%d AS c%d", i+1, i) })
 	r.sql = "SELECT " + names + ", NULL AS origin FROM (VALUES " + rows + ")"
@@ -244,7 +244,7 @@ func (b *binder) values(q *syntax.Query, outer scope) (r relation) {
 }
 
 // setOperation groups the rows of both sides by their keys, since SQLite's own operators would tell 1 from 1.0.
-func (b *binder) setOperation(q *syntax.Query, outer scope) relation {
+func (b *binder) setOperation(q *sqlselect.Query, outer scope) relation {
 	left, right := b.query(q.Set.Left, outer), b.query(q.Set.Right, outer)
 	if !slices.EqualFunc(left.columns, right.columns, func(x, y column) bool { return x.star == y.star }) {
 		b.fail(q.At, "both sides of %s must select as many columns, with any * in the same place", q.Set.Operator)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
-	"github.com/weirflow/weir/internal/components/query/syntax"
 	"github.com/weirflow/weir/internal/formats/convert"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -32,11 +32,11 @@ var types = map[string]record.Type{
 const maxPadded = 65536
 
 func castFunctions() map[string]function {
-	cast := function{least: 1, most: 1, prepare: func(e *syntax.Expr, _ []Operand) (body, error) {
+	cast := function{least: 1, most: 1, prepare: func(e *sqlselect.Expr, _ []Operand) (body, error) {
 		to, err := newTarget(e.Word, e.Sizes)
 		return func(args []value) (value, error) { return to.cast(args[0]) }, err
 	}}
-	try := function{least: 1, most: 1, prepare: func(e *syntax.Expr, _ []Operand) (body, error) {
+	try := function{least: 1, most: 1, prepare: func(e *sqlselect.Expr, _ []Operand) (body, error) {
 		to, err := newTarget(e.Word, e.Sizes)
 		return func(args []value) (value, error) {
 			if v, err := to.cast(args[0]); err == nil {
@@ -87,7 +87,7 @@ func newTarget(name string, sizes []int) (*target, error) {
 }
 
 // TypeOf returns the type that an expression states, and the zero type if only its values can tell.
-func TypeOf(e *syntax.Expr) record.Type {
+func TypeOf(e *sqlselect.Expr) record.Type {
 	name, sizes := pathTypes[e.Name], []int(nil)
 	if strings.HasSuffix(e.Name, "CAST") {
 		name, sizes = e.Word, e.Sizes

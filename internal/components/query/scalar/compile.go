@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weirflow/weir/internal/components/query/syntax"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/internal/lang/suggest"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -67,15 +67,15 @@ type body func(args []value) (value, error)
 type function struct {
 	least, most int
 	body        body
-	prepare     func(*syntax.Expr, []Operand) (body, error)
-	lazy        func(*syntax.Expr, []Operand, placer) (Func, error)
+	prepare     func(*sqlselect.Expr, []Operand) (body, error)
+	lazy        func(*sqlselect.Expr, []Operand, placer) (Func, error)
 	varies      bool // from call to call, or from FlowFile to FlowFile
 }
 
 // placer adds to an error the place in the query that it came from.
 type placer func(error) error
 
-const many = syntax.MaxTokens
+const many = sqlselect.MaxTokens
 
 var functions = sync.OnceValue(func() map[string]function {
 	all := map[string]function{}
@@ -95,12 +95,12 @@ func KeepsNull(name string) bool {
 
 // Compile makes the call e, which stands in sql, of operands. One of constants is worked out at once.
 // others are further function names to suggest for a misspelt one.
-func Compile(sql string, e *syntax.Expr, args []Operand, others []string) (Operand, error) {
+func Compile(sql string, e *sqlselect.Expr, args []Operand, others []string) (Operand, error) {
 	place := func(err error) error {
 		if err == nil {
 			return nil
 		}
-		return syntax.ErrorAt(sql, e.At, err)
+		return sqlselect.ErrorAt(sql, e.At, err)
 	}
 	f, ok := functions()[e.Name]
 	if !ok {
@@ -145,7 +145,7 @@ func CheckCount(name string, count, least, most int) error {
 	return fmt.Errorf("%s takes %d to %d arguments, not %d", name, least, most, count)
 }
 
-func (f function) compile(e *syntax.Expr, args []Operand, place placer) (_ Func, err error) {
+func (f function) compile(e *sqlselect.Expr, args []Operand, place placer) (_ Func, err error) {
 	if f.lazy != nil {
 		return f.lazy(e, args, place)
 	}
@@ -176,7 +176,7 @@ func eager(args []Operand, takesNull bool, run body, place placer) Func {
 
 // takingNull declares a function that sees null arguments.
 func takingNull(least, most int, run body) function {
-	return function{least: least, most: most, lazy: func(_ *syntax.Expr, args []Operand, place placer) (Func, error) {
+	return function{least: least, most: most, lazy: func(_ *sqlselect.Expr, args []Operand, place placer) (Func, error) {
 		return eager(args, true, run, place), nil
 	}}
 }

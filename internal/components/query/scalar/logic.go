@@ -1,7 +1,7 @@
 package scalar
 
 import (
-	"github.com/weirflow/weir/internal/components/query/syntax"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -74,7 +74,7 @@ func condition(arg Operand, row *Row, place placer) (value, error) {
 
 // connective goes from left to right and stops at the value that decides, so one test can guard the next.
 func connective(decides bool) function {
-	return function{least: 2, most: many, lazy: func(_ *syntax.Expr, args []Operand, place placer) (Func, error) {
+	return function{least: 2, most: many, lazy: func(_ *sqlselect.Expr, args []Operand, place placer) (Func, error) {
 		return func(row *Row) (value, error) {
 			known := true
 			for _, arg := range args {
@@ -112,7 +112,7 @@ func betweenEither(args []value) (value, error) {
 	return between([]value{args[0], args[2], args[1]})
 }
 
-func inList(_ *syntax.Expr, args []Operand, place placer) (Func, error) {
+func inList(_ *sqlselect.Expr, args []Operand, place placer) (Func, error) {
 	return func(row *Row) (value, error) {
 		sought, err := args[0].Eval(row)
 		if err != nil {
@@ -134,7 +134,7 @@ func inList(_ *syntax.Expr, args []Operand, place placer) (Func, error) {
 	}, nil
 }
 
-func searchedCase(_ *syntax.Expr, args []Operand, place placer) (Func, error) {
+func searchedCase(_ *sqlselect.Expr, args []Operand, place placer) (Func, error) {
 	return func(row *Row) (value, error) {
 		rest := args
 		for ; len(rest) > 1; rest = rest[2:] {
@@ -148,7 +148,7 @@ func searchedCase(_ *syntax.Expr, args []Operand, place placer) (Func, error) {
 	}, nil
 }
 
-func simpleCase(_ *syntax.Expr, args []Operand, place placer) (Func, error) {
+func simpleCase(_ *sqlselect.Expr, args []Operand, place placer) (Func, error) {
 	return func(row *Row) (value, error) {
 		subject, err := args[0].Eval(row)
 		if err != nil {
@@ -172,7 +172,7 @@ func simpleCase(_ *syntax.Expr, args []Operand, place placer) (Func, error) {
 	}, nil
 }
 
-func coalesce(_ *syntax.Expr, args []Operand, _ placer) (Func, error) {
+func coalesce(_ *sqlselect.Expr, args []Operand, _ placer) (Func, error) {
 	return func(row *Row) (value, error) {
 		for _, arg := range args {
 			if v, err := arg.Eval(row); err != nil || !isNull(v) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
-	"github.com/weirflow/weir/internal/components/query/syntax"
 	"github.com/weirflow/weir/internal/formats/convert"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -61,7 +61,7 @@ func numberFunctions() map[string]function {
 }
 
 func floorOrCeiling(up bool) function {
-	return function{least: 1, most: 1, prepare: func(e *syntax.Expr, _ []Operand) (body, error) {
+	return function{least: 1, most: 1, prepare: func(e *sqlselect.Expr, _ []Operand) (body, error) {
 		switch {
 		case e.Word != "":
 			return roundMoment(e.Word, up)

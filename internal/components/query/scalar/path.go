@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weirflow/weir/internal/components/query/syntax"
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/lang/recordpath"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -47,7 +47,7 @@ func addPathFunctions(all map[string]function) {
 }
 
 func pathFunction(result func(*recordpath.Path, []value) (value, error)) function {
-	return function{least: 2, most: 2, prepare: func(_ *syntax.Expr, operands []Operand) (body, error) {
+	return function{least: 2, most: 2, prepare: func(_ *sqlselect.Expr, operands []Operand) (body, error) {
 		var paths recordpath.Cache
 		pathOf, err := compiledFrom(operands, func(args []value) (*recordpath.Path, error) {
 			path, err := paths.Compile(args[0].Text())

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/weirflow/weir/internal/components/query/syntax"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -15,7 +15,7 @@ func patternFunctions() map[string]function {
 }
 
 func matching(similar bool, flags string) function {
-	return function{least: 2, most: 3, prepare: func(_ *syntax.Expr, operands []Operand) (body, error) {
+	return function{least: 2, most: 3, prepare: func(_ *sqlselect.Expr, operands []Operand) (body, error) {
 		matcher, err := compiledFrom(operands, func(args []value) (func(string) bool, error) {
 			return compilePattern(args, similar, flags)
 		})

@@ -9,9 +9,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/weirflow/weir/internal/components/query/syntax"
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/lang/java"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -150,7 +150,7 @@ func capitalize(s string) string {
 	}, s)
 }
 
-func trim(e *syntax.Expr, _ []Operand) (body, error) {
+func trim(e *sqlselect.Expr, _ []Operand) (body, error) {
 	cut := map[string]func(s, set string) string{"BOTH": strings.Trim, "LEADING": strings.TrimLeft, "TRAILING": strings.TrimRight}[e.Word]
 	return textual("tt", 2, func(a textArgs) (value, error) { return record.String(cut(a.text(0), a.text(1))), nil }).body, nil
 }

@@ -7,9 +7,9 @@ import (
 	"math/big"
 	"time"
 
-	"github.com/weirflow/weir/internal/components/query/syntax"
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/lang/java"
+	"github.com/weirflow/weir/internal/lang/sqlselect"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -61,7 +61,7 @@ var parts = map[string]func(time.Time) int{
 
 func timeFunctions() map[string]function {
 	all := map[string]function{
-		"EXTRACT":           {least: 1, most: 1, prepare: func(e *syntax.Expr, _ []Operand) (body, error) { return extract(e.Word) }},
+		"EXTRACT":           {least: 1, most: 1, prepare: func(e *sqlselect.Expr, _ []Operand) (body, error) { return extract(e.Word) }},
 		"TIMESTAMPADD":      {least: 2, most: 2, prepare: timestampAdd},
 		"TIMESTAMPDIFF":     {least: 2, most: 2, prepare: timestampDiff},
 		"CURRENT_TIMESTAMP": now(record.Instant),
@@ -77,13 +77,13 @@ func timeFunctions() map[string]function {
 		"YEAR": "YEAR", "QUARTER": "QUARTER", "MONTH": "MONTH", "WEEK": "WEEK", "DAYOFYEAR": "DOY", "DAYOFMONTH": "DAY",
 		"DAYOFWEEK": "DOW", "HOUR": "HOUR", "MINUTE": "MINUTE", "SECOND": "SECOND",
 	} {
-		all[name] = function{least: 1, most: 1, prepare: func(*syntax.Expr, []Operand) (body, error) { return extract(part) }}
+		all[name] = function{least: 1, most: 1, prepare: func(*sqlselect.Expr, []Operand) (body, error) { return extract(part) }}
 	}
 	return all
 }
 
 func now(as func(time.Time) value) function {
-	return function{varies: true, lazy: func(*syntax.Expr, []Operand, placer) (Func, error) {
+	return function{varies: true, lazy: func(*sqlselect.Expr, []Operand, placer) (Func, error) {
 		return func(row *Row) (value, error) { return as(row.Now.UTC().Truncate(time.Millisecond)), nil }, nil
 	}}
 }
@@ -161,7 +161,7 @@ func (u unit) add(t time.Time, count int64) (time.Time, error) {
 	return time.Unix(t.Unix()+seconds*max(int64(u.length/time.Second), 1), int64(t.Nanosecond())+nanos).UTC(), nil
 }
 
-func timestampAdd(e *syntax.Expr, _ []Operand) (body, error) {
+func timestampAdd(e *sqlselect.Expr, _ []Operand) (body, error) {
 	u, err := unitNamed(e.Word)
 	return func(args []value) (value, error) {
 		count, countErr := toInt(args[0])
@@ -179,7 +179,7 @@ func timestampAdd(e *syntax.Expr, _ []Operand) (body, error) {
 	}, err
 }
 
-func timestampDiff(e *syntax.Expr, _ []Operand) (body, error) {
+func timestampDiff(e *sqlselect.Expr, _ []Operand) (body, error) {
 	u, err := unitNamed(e.Word)
 	return func(args []value) (value, error) {
 		from, fromKind, fromErr := toMoment(args[0], u.needsDate())

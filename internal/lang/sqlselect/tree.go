@@ -1,5 +1,5 @@
-// Package syntax parses one SELECT in the dialect of Apache Calcite, which is what NiFi's users write.
-package syntax
+// Package sqlselect parses one SELECT in the dialect of Apache Calcite, which is what NiFi's users write.
+package sqlselect
 
 import (
 	"fmt"
