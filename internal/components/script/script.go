@@ -54,6 +54,7 @@ type Script struct {
 func (s *Script) prepare(engine string, compile func(string) (*js.Program, error)) (err error) {
 	s.compile = compile
 	s.options = js.Options{Limits: js.Limits{Time: s.TimeLimit, Memory: int64(s.MemoryLimit)}, Shapes: shape.NewCache()}
+	js.LimitRegexps(s.TimeLimit)
 	switch {
 	case !slices.Contains([]string{"ecmascript", "javascript", "js", "nashorn", "graal.js"}, strings.ToLower(strings.TrimSpace(engine))):
 		return sdk.Invalid("Script Engine", "is %s, and Weir runs only JavaScript; write the script in that, and set ECMAScript", engine)

@@ -54,6 +54,8 @@ func compile(before, source, after string, rewrite func(*ast.Program) error) (*P
 	if len(source) > MaxSourceBytes {
 		return nil, fmt.Errorf("it is longer than the limit of %d MB", MaxSourceBytes>>20)
 	}
+	regexpTimeout.RLock()
+	defer regexpTimeout.RUnlock()
 	p := &Program{usesJSON: strings.Contains(source, "JSON"), stringMethods: javaStringMethodsIn(source)}
 	tree, err := parse(before + source + after)
 	if err == nil {

@@ -103,13 +103,18 @@ func (r *Runtime) Call(function Function, arguments ...any) (Value, error) {
 
 // Do runs work within the limits. Even looking at a script's value may run its code, as a getter, so all use of one
 // belongs in here. An error that the script caused names its line.
-func (r *Runtime) Do(work func() error) error {
+func (r *Runtime) Do(work func() error) (err error) {
+	regexpTimeout.RLock()
+	defer regexpTimeout.RUnlock()
 	if err := r.watch.start(); err != nil {
 		return err
 	}
-	defer r.watch.stop()
-	err := r.try(work)
-	if err == nil {
+	defer func() {
+		if late := r.watch.stop(); late != nil && !errors.Is(err, ErrLimit) {
+			err = atLine(nil, late)
+		}
+	}()
+	if err = r.try(work); err == nil {
 		return nil
 	}
 	// Describing what was thrown may throw again.

@@ -51,11 +51,21 @@ func (w *watch) start() error {
 	return nil
 }
 
-func (w *watch) stop() {
+// stop returns an error if the call took too long, though the timer may not have had its turn to say so.
+func (w *watch) stop() (late error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if time.Since(w.started) > w.limits.Time {
+		late = w.tooLong()
+		w.stopped = late
+	}
 	w.started = time.Time{}
 	w.timer.Stop()
+	return late
+}
+
+func (w *watch) tooLong() error {
+	return fmt.Errorf("%w at its Script Time Limit of %s", ErrLimit, w.limits.Time)
 }
 
 func (w *watch) look() {
@@ -74,7 +84,7 @@ func (w *watch) look() {
 	case w.ctx.Err() != nil:
 		w.stopped = w.ctx.Err()
 	case time.Since(w.started) > w.limits.Time:
-		w.stopped = fmt.Errorf("%w at its Script Time Limit of %s", ErrLimit, w.limits.Time)
+		w.stopped = w.tooLong()
 	case heap-w.heap > w.limits.Memory:
 		w.stopped = fmt.Errorf("%w at its Script Memory Limit of %d MB", ErrLimit, w.limits.Memory>>20)
 	default:
