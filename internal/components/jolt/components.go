@@ -8,10 +8,10 @@ import (
 
 const attrMIMEType = "mime.type"
 
-// Components returns the package's processors.
+// Components returns the package's processors. They are restricted since Jolt Specification may name a file.
 func Components() []sdk.Component {
 	return []sdk.Component{
-		sdk.Transform[JoltTransformJSON](sdk.Writes(attrMIMEType)),
-		sdk.Transform[JoltTransformRecord](sdk.Writes("record.count", attrMIMEType, recordstep.ErrorAttribute)),
+		sdk.Transform[JoltTransformJSON](sdk.Restricted(), sdk.Writes(attrMIMEType)),
+		sdk.Transform[JoltTransformRecord](sdk.Restricted(), sdk.Writes("record.count", attrMIMEType, recordstep.ErrorAttribute)),
 	}
 }
