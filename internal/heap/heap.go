@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"time"
 )
 
@@ -20,6 +21,10 @@ const (
 	ceiling            = 192 << 20
 	// leastPercent holds however much is alive, so that the collector never runs without a pause.
 	leastPercent = 50
+	// What a collection finds alive includes all that was allocated while it ran, which on few cores can be half as much
+	// again. So a soft limit on all memory, which follows the least of the last few findings, holds the peaks down.
+	leastLimit = 232 << 20
+	findings   = 4
 	// quietAfter is how long without a collection ends a busy spell.
 	quietAfter = 5 * time.Second
 
@@ -28,9 +33,9 @@ const (
 	smallestHeap = 4 << 20
 )
 
-// Pace takes charge of the collector for the rest of the process, unless the user has set GOGC.
+// Pace takes charge of the collector for the rest of the process, unless the user has set GOGC or GOMEMLIMIT.
 func Pace() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		go pace()
 	}
 }
@@ -38,11 +43,17 @@ func Pace() {
 func pace() {
 	var last time.Time
 	var quiet <-chan time.Time
+	var recent [findings]uint64
+	debug.SetMemoryLimit(leastLimit)
 	for collected := nextCollection(); ; {
 		select {
 		case <-collected:
+			live, scanned := measure()
+			copy(recent[1:], recent[:])
+			recent[0] = live
+			debug.SetMemoryLimit(softLimit(slices.Min(recent[:])))
 			if time.Since(last) < quietAfter {
-				debug.SetGCPercent(busyPercent(measure()))
+				debug.SetGCPercent(busyPercent(live, scanned))
 				quiet = time.After(quietAfter)
 			}
 			last = time.Now()
@@ -60,6 +71,8 @@ func busyPercent(live, scanned uint64) int {
 	headroom := min(max(headroomPerScanned*scanned, leastHeadroom), ceiling-min(live, ceiling))
 	return max(leastPercent, int(100*headroom/max(live, smallestHeap)))
 }
+
+func softLimit(live uint64) int64 { return int64(max(leastLimit, live+live/2)) }
 
 // measure returns the bytes that the last collection found alive, and how many of them it had to scan.
 func measure() (live, scanned uint64) {

@@ -16,6 +16,14 @@ func TestABusyHeapGetsHeadroomByWhatItCostsToScan(t *testing.T) {
 	}
 }
 
+func TestTheSoftLimitLeavesRoomHoweverMuchIsAlive(t *testing.T) {
+	for live, want := range map[uint64]int64{0: 232, 150: 232, 200: 300, 4000: 6000} {
+		if got := softLimit(live << 20); got != want<<20 {
+			t.Errorf("%d MB alive: got %d MB", live, got>>20)
+		}
+	}
+}
+
 func TestEachCollectionIsNoticed(t *testing.T) {
 	for range 3 {
 		collected := nextCollection()
