@@ -17,35 +17,59 @@ import (
 	"strings"
 )
 
-// sixSteps races six record steps against a hand-written program, on one file of JSON lines.
+// sixSteps races six record steps against a hand-written program, on JSON lines in a folder of files and in one file.
 func sixSteps(ctx context.Context, b *bench) error {
-	const count = 300_000
-	in, out := filepath.Join(b.scratch, "in"), filepath.Join(b.scratch, "out")
-	source, target := filepath.Join(in, "readings.jsonl"), filepath.Join(out, "readings.jsonl")
-	defer func() { _ = errors.Join(os.RemoveAll(in), os.RemoveAll(out)) }() // or else with the scratch folder
+	const count, linesInAFile = 300_000, 500
+	one, many, out := filepath.Join(b.scratch, "one"), filepath.Join(b.scratch, "many"), filepath.Join(b.scratch, "out")
+	defer func() { _ = errors.Join(os.RemoveAll(one), os.RemoveAll(many), os.RemoveAll(out)) }() // or else with the scratch folder
+	source := filepath.Join(one, "readings.jsonl")
 	if _, err := writeLines(source, jsonLines(readings(count, false))); err != nil {
 		return err
 	}
-	program := &runner{name: "hand-written program"}
-	split, whole := &runner{name: "Weir, in parts", flow: "six-steps"}, &runner{name: "Weir, whole", flow: "six-steps", parameters: []string{"lines=" + strconv.Itoa(count)}}
-	err := b.takeTurns(count, []*runner{program, split, whole}, func(r *runner, data string) (usage, error) {
+	if err := cutFile(source, many, linesInAFile); err != nil {
+		return err
+	}
+	runners := []*runner{
+		{name: "hand-written program"},
+		{name: "Weir, 600 files", flow: "six-steps", parameters: []string{"from=" + many}},
+		{name: "Weir, one file in parts", flow: "six-steps", parameters: []string{"from=" + one, "cut=true"}},
+		{name: "Weir, one file whole", flow: "six-steps", parameters: []string{"from=" + one}},
+	}
+	err := b.takeTurns(count, runners, func(r *runner, data string) (usage, error) {
 		if err := errors.Join(os.RemoveAll(out), os.Mkdir(out, 0o777)); err != nil {
 			return usage{}, err
 		}
-		command := []string{b.program("sixsteps"), source, target}
+		command := []string{b.program("sixsteps"), source, filepath.Join(out, "readings.jsonl")}
 		if r.flow != "" {
-			command = append(b.runFlow("weir", r.flow, data, append(r.parameters, "from="+in, "to="+out)...), "--until-idle")
+			command = append(b.runFlow("weir", r.flow, data, append(r.parameters, "to="+out)...), "--until-idle")
 		}
 		used, err := measure(ctx, command...)
 		if err != nil {
 			return used, err
 		}
-		return used, verifyLines(target, jsonLines(afterSixSteps(readings(count, false))))
+		return used, verifyLines(out, jsonLines(afterSixSteps(readings(count, false))))
 	})
-	if err == nil {
-		b.atLeast("rate in parts over the program's", "%.2f", split.rateRatio.median(), 0.5)
+	for _, r := range runners[1:3] {
+		if err == nil {
+			b.atLeast(r.name+": rate by the program's", "%.2f", r.rateRatio.median(), 0.5)
+		}
 	}
 	return err
+}
+
+func cutFile(path, folder string, lines int) error {
+	whole, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	n := 0
+	for part := range slices.Chunk(bytes.Split(bytes.TrimSpace(whole), []byte("\n")), lines) {
+		if _, err := writeLines(filepath.Join(folder, fmt.Sprintf("%04d.jsonl", n)), slices.Values(part)); err != nil {
+			return err
+		}
+		n++
+	}
+	return nil
 }
 
 func afterSixSteps(all iter.Seq[reading]) iter.Seq[reading] {
@@ -79,7 +103,7 @@ func largeCSV(ctx context.Context, b *bench) error {
 		}
 		used, err := measure(ctx, append(b.runFlow("weir", "csv", data, "from="+in, "to="+out), "--until-idle")...)
 		if err == nil {
-			err = verifyLines(filepath.Join(out, "readings.csv"), jsonLines(alike(rows)))
+			err = verifyLines(out, jsonLines(alike(rows)))
 		}
 		if err != nil {
 			return err
@@ -165,20 +189,31 @@ func writeLines(path string, lines iter.Seq[[]byte]) (size int64, err error) {
 	return size, cmp.Or(buffered.Flush(), file.Sync(), file.Close())
 }
 
-func verifyLines(path string, want iter.Seq[[]byte]) error {
+// verifyLines compares the lines of a folder's files, in the order of their names.
+func verifyLines(folder string, lines iter.Seq[[]byte]) error {
+	paths, err := filepath.Glob(filepath.Join(folder, "*"))
+	next, stop := iter.Pull(lines)
+	defer stop()
+	for i := 0; err == nil && i < len(paths); i++ {
+		err = verifyFile(paths[i], next)
+	}
+	if want, more := next(); err == nil && more {
+		return fmt.Errorf("a line is missing: %s", want)
+	}
+	return err
+}
+
+func verifyFile(path string, next func() ([]byte, bool)) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	got := bufio.NewScanner(bufio.NewReaderSize(file, 1<<20))
-	for line := range want {
-		if !got.Scan() || !bytes.Equal(got.Bytes(), line) {
-			return errors.Join(fmt.Errorf("got the line\n%s\nwant\n%s", got.Bytes(), line), got.Err())
+	for got.Scan() {
+		if want, more := next(); !more || !bytes.Equal(got.Bytes(), want) {
+			return fmt.Errorf("got the line\n%s\nwant\n%s", got.Bytes(), want)
 		}
-	}
-	if got.Scan() {
-		return fmt.Errorf("got a line too many: %s", got.Bytes())
 	}
 	return got.Err()
 }

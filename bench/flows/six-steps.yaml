@@ -1,7 +1,7 @@
-# A file of JSON lines, cut into parts, through six record steps, and joined again.
+# Files of JSON lines through six record steps. With cut=true each is split first, and joined again.
 weir: 1
 name: six-steps
-parameters: {from: "", to: "", lines: 500}
+parameters: {from: "", to: "", cut: false}
 services:
   json: {type: JsonTreeReader}
   lines:
@@ -14,10 +14,14 @@ processors:
   read:
     type: GetFile
     properties: {Input Directory: "#{from}", Keep Source File: true, Quiet Time: 0 sec}
-    routes: {success: split}
+    routes: {success: before}
+  before:
+    type: RouteOnAttribute
+    properties: {cut: "${literal(#{cut}):equals('true')}"}
+    routes: {cut: split, unmatched: filter}
   split:
     type: SplitText
-    properties: {Line Split Count: "#{lines}"}
+    properties: {Line Split Count: 500}
     routes: {splits: filter}
 
   filter:
@@ -43,8 +47,12 @@ processors:
   trim:
     type: JoltTransformRecord
     properties: {Record Reader: json, Record Writer: lines, Jolt Transform: jolt-transform-remove, Jolt Specification: '{"debug": ""}'}
-    routes: {success: join}
+    routes: {success: after}
 
+  after:
+    type: RouteOnAttribute
+    properties: {cut: "${fragment.count:notNull()}"}
+    routes: {cut: join, unmatched: write}
   join:
     type: MergeContent
     properties: {Merge Strategy: Defragment, Delimiter Strategy: Text, Demarcator: "\n"}
