@@ -152,6 +152,9 @@ func (o *outcome) send(f *txn.File, before *flowfile.FlowFile) *flowfile.FlowFil
 	}
 	toErrors := to == nil && err != nil || to != nil && to.toErrors
 	queued := to != nil && len(to.links) > 0
+	if !queued {
+		f.TakeParsed() // or the error queue and provenance would keep it, uncounted
+	}
 
 	reason := ""
 	if err != nil || toErrors {

@@ -23,11 +23,11 @@ type writtenRecord struct {
 	start, end int
 }
 
-// Keep asks the writer to keep its records for Parsed. Their values must then never change; with onlyUnchanged that
-// is promised only of records that still have their JSON text.
-func (w *writer) Keep(onlyUnchanged bool) {
+// Keep asks the writer to keep its records for Parsed, if they come to leastBytes. Their values must then never change;
+// with onlyUnchanged that is promised only of records that still have their JSON text.
+func (w *writer) Keep(onlyUnchanged bool, leastBytes int) {
 	if o := &w.owner.options; w.schema == nil && w.compressor == nil && !o.Style.Pretty && o.Style.Suppress == convert.SuppressNone {
-		w.parsed, w.onlyUnchanged = new(parsed), onlyUnchanged
+		w.parsed, w.onlyUnchanged, w.leastKept = new(parsed), onlyUnchanged, leastBytes
 	}
 }
 
@@ -42,7 +42,7 @@ func (w *writer) keep(r *record.Record, start, end int) {
 
 // Parsed returns, after Close, what a reader can use in place of the content, or nil.
 func (w *writer) Parsed() any {
-	if w.parsed == nil || len(w.parsed.records) == 0 {
+	if w.parsed == nil || len(w.parsed.records) == 0 || w.flushed < w.leastKept {
 		return nil
 	}
 	w.parsed.size = w.flushed

@@ -45,7 +45,7 @@ func TestTheParsedFormEqualsWritingAndReadingAgain(t *testing.T) {
 		options.Style.Scientific, options.Style.Suppress = random.IntN(2) == 0, convert.Suppression(random.IntN(9)/3*random.IntN(2))
 		var content bytes.Buffer
 		out, _ := NewWriters(options).Open(record.Output{To: &content}, nil)
-		out.(*writer).Keep(false)
+		out.(*writer).Keep(false, 0)
 		for range 3 {
 			records, _ := drain(t, plain.Open(record.Input{Data: randomObject(random)}, nil))
 			for _, r := range records {

@@ -63,6 +63,7 @@ type writer struct {
 	flushed       int
 	parsed        *parsed // nil unless the records are kept
 	onlyUnchanged bool
+	leastKept     int
 }
 
 // Open starts to write. Without a schema, each record is written with the fields that it has.

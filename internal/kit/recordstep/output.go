@@ -30,7 +30,7 @@ func (p *Pass) Output(writer record.WriterService, schema func() (*record.Schema
 	o := &Output{File: p.Fork()}
 	o.File.SetOrigins(nil) // or each output would make room for the origins of all
 	o.resume, o.stop = iter.Pull(func(lend func(func(record.Record) error) bool) {
-		o.err = o.File.WriteRecords(p.ctx, keeping{writer, true}, schema, func(write func(record.Record) error) error {
+		o.err = o.File.WriteRecords(p.ctx, p.keeping(writer, true), schema, func(write func(record.Record) error) error {
 			if !lend(write) {
 				return errAbandoned
 			}

@@ -62,7 +62,7 @@ func writeAll(write func(record.Record) error, made []record.Record, written *in
 }
 
 func (p *Pass) stream(writer record.WriterService, schema func() (*record.Schema, error), change Change) (written int, err error) {
-	err = p.file.WriteRecords(p.ctx, keeping{writer, true}, schema, func(write func(record.Record) error) error {
+	err = p.file.WriteRecords(p.ctx, p.keeping(writer, true), schema, func(write func(record.Record) error) error {
 		var made []record.Record
 		return p.Each(func(r record.Record) (err error) {
 			if made, err = apply(change, made[:0], r); err != nil {
@@ -97,7 +97,7 @@ func (p *Pass) changeThenWrite(writer record.WriterService, change Change) (writ
 		merger.add(made)
 		return merger.schema(p)
 	}
-	err = p.file.WriteRecords(p.ctx, keeping{writer, false}, schema, func(write func(record.Record) error) error {
+	err = p.file.WriteRecords(p.ctx, p.keeping(writer, false), schema, func(write func(record.Record) error) error {
 		start := 0
 		for _, source := range sources {
 			if err := p.settle(source.from, writeAll(write, made[start:source.end], &written)); err != nil {
