@@ -76,11 +76,13 @@ func asShown(v record.Value) float64 {
 	return f
 }
 
+// alwaysHeld is how many digits a float holds, whichever they are.
+const alwaysHeld = 15
+
 // importDecimal gives a number where one says the same, else a BigInt for a whole number, else a Number object that
 // remembers its digits.
 func (r *Runtime) importDecimal(text string) Value {
 	f, _ := strconv.ParseFloat(text, 64) // out of range, it is infinite or zero, and so is boxed
-	const alwaysHeld = 15
 	if len(text) <= alwaysHeld && !convert.HasExponent(text) {
 		return r.vm.ToValue(f)
 	}
