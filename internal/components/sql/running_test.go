@@ -49,6 +49,30 @@ func TestADroppedColumnFailsNoRecord(t *testing.T) {
 	})
 }
 
+func TestARenamedKeyColumnIsNotTakenForText(t *testing.T) {
+	for name, c := range map[string]struct{ statement, keys, change string }{
+		"update":        {"UPDATE", "id", `{"id":%d,"v":"b"}`},
+		"delete by one": {"DELETE", "id", `{"id":%d}`},
+		"delete by two": {"DELETE", "id,v", `{"id":%d,"v":"a"}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			on(t, func(d *db) {
+				d.exec("CREATE TABLE t (id INT NOT NULL, v VARCHAR(10))")
+				d.exec("INSERT INTO t VALUES (1, 'a'), (2, 'a')")
+				keys := map[string]string{"UPDATE": "Update Keys", "DELETE": "Delete Keys"}[c.statement]
+				r := d.putRecords(c.statement, props{"Table Name": "${table}", keys: c.keys})
+				live := r.Put(fmt.Sprintf(c.change, 1), "table", "t").Go()
+				live.Await(successes(1))
+				d.exec("ALTER TABLE t RENAME COLUMN id TO code")
+				r.Put(fmt.Sprintf(c.change, 2), "table", "t")
+				if failures := live.Await(successes(1)).Files("failure"); len(failures) != 1 {
+					d.Errorf("the change matched no row, and %d failed", len(failures))
+				}
+			})
+		})
+	}
+}
+
 func TestABulkLoadIsNotMisreadAfterAChangeOfType(t *testing.T) {
 	on(t, func(d *db) {
 		d.exec("CREATE TABLE t (id BIGINT, v TEXT)")

@@ -98,8 +98,8 @@ func InsertOnConflict(table *Table, columns, key, update []*Column) *Statement {
 // Update returns an UPDATE of the rows that have a key.
 func Update(table *Table, set, key []*Column) *Statement {
 	s := &Statement{Head: "UPDATE " + table.SQL, MaxRows: 1, Columns: slices.Concat(set, key)}
-	s.addTerms(" SET ", ", ", set, "=")
-	s.addTerms(" WHERE ", " AND ", key, "=")
+	s.addTerms(" SET ", ", ", "", set, "=")
+	s.addTerms(" WHERE ", " AND ", qualifier(table), key, "=")
 	s.Row = append(s.Row, "")
 	return s
 }
@@ -108,21 +108,25 @@ func Update(table *Table, set, key []*Column) *Statement {
 func Delete(table *Table, columns []*Column, equal string) *Statement {
 	s := &Statement{Head: "DELETE FROM " + table.SQL, MaxRows: 1, Columns: columns}
 	if only := columns[0]; len(columns) == 1 && (!only.Nullable || equal == "=") {
-		s.Head, s.Row, s.Tail, s.MaxRows = s.Head+" WHERE "+only.SQL+" IN (", []string{"", ""}, ")", maxInList
+		s.Head, s.Row, s.Tail, s.MaxRows = s.Head+" WHERE "+qualifier(table)+only.SQL+" IN (", []string{"", ""}, ")", maxInList
 		return s
 	}
-	s.addTerms(" WHERE ", " AND ", columns, equal)
+	s.addTerms(" WHERE ", " AND ", qualifier(table), columns, equal)
 	s.Row = append(s.Row, "")
 	return s
 }
 
-func (s *Statement) addTerms(lead, separator string, columns []*Column, nullableOperator string) {
+// qualifier goes before a column in a condition. SQLite would take the bare name of one that was dropped for a string,
+// and match no row without a word.
+func qualifier(table *Table) string { return table.SQL + "." }
+
+func (s *Statement) addTerms(lead, separator, prefix string, columns []*Column, nullableOperator string) {
 	for _, c := range columns {
 		operator := "="
 		if c.Nullable {
 			operator = nullableOperator
 		}
-		s.Row, lead = append(s.Row, lead+c.SQL+" "+operator+" "), separator
+		s.Row, lead = append(s.Row, lead+prefix+c.SQL+" "+operator+" "), separator
 	}
 }
 
