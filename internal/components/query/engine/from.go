@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weirflow/weir/internal/components/query/scalar"
 	"github.com/weirflow/weir/internal/lang/sqlselect"
 )
 
@@ -129,55 +128,6 @@ func (b *binder) rename(at int, columns []column, names []string) {
 	for i, name := range names {
 		columns[i].name = name
 	}
-}
-
-// indexed returns tests, each followed by AND, that hold wherever the condition does and that SQLite can build an
-// index for. Without them a join would compare every row with every other.
-func (b *binder) indexed(condition *sqlselect.Expr, sc scope) (sql string) {
-	switch {
-	case condition == nil, b.err != nil:
-	case condition.Name == "AND":
-		for _, part := range condition.Args {
-			sql += b.indexed(part, sc)
-		}
-	case condition.Name == "=":
-		left, right := b.soleSource(condition.Args[0], sc), b.soleSource(condition.Args[1], sc)
-		if left != nil && right != nil && left != right {
-			sql = b.joinKey(condition.Args[0], left, sc) + " = " + b.joinKey(condition.Args[1], right, sc) + " AND "
-		}
-	}
-	return sql
-}
-
-// soleSource returns the source that e reads, if there is just one and e is null where an outer join pads it.
-func (b *binder) soleSource(e *sqlselect.Expr, sc scope) (sole *source) {
-	if e.Kind == sqlselect.Column {
-		r, _ := b.resolve(e, sc)
-		return r.source
-	}
-	if e.Kind != sqlselect.Call || !scalar.KeepsNull(e.Name) {
-		return nil
-	}
-	for _, arg := range e.Args {
-		if arg.Kind == sqlselect.Literal {
-			continue
-		}
-		s := b.soleSource(arg, sc)
-		if s == nil || sole != nil && s != sole {
-			return nil
-		}
-		sole = s
-	}
-	return sole
-}
-
-func (b *binder) joinKey(e *sqlselect.Expr, s *source, sc scope) string {
-	sql := b.emit(asSpelledKey, e, sc)
-	if s.unnested || !slices.Contains(sc.sources, s) {
-		return sql
-	}
-	s.keys = append(s.keys, sql)
-	return fmt.Sprintf("%s.k%d", s.alias, len(s.keys)-1)
 }
 
 // fromSQL is written last, once every clause has added its keys.
