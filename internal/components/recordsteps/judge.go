@@ -16,6 +16,7 @@ const maxFaults = 100
 // The kinds of fault.
 const (
 	faultMissing = "is required"
+	faultNull    = "may not be null"
 	faultExtra   = "is not in the schema"
 	faultValue   = "is wrong"
 )
@@ -38,6 +39,8 @@ type rules struct{ strict, allowExtra bool }
 type judge struct {
 	rules
 	convert func(record.Value, *record.Type) (record.Value, error)
+	// required tells whether the arrays or maps of an element type take no null.
+	required func(element *record.Type) bool
 
 	path   []string // the steps to the value in hand
 	seen   []bool   // for each field of the records around it, whether the schema has it
@@ -118,6 +121,13 @@ func (j *judge) field(v record.Value, field *record.Field) (_ record.Value, chan
 	return v, changed
 }
 
+func (j *judge) element(v record.Value, t *record.Type) (_ record.Value, changed bool) {
+	if v.Kind() == record.KindNull && j.required(t) {
+		j.report("[*]", faultNull, nil)
+	}
+	return j.value("[*]", v, t)
+}
+
 func (j *judge) value(name string, v record.Value, t *record.Type) (_ record.Value, changed bool) {
 	if v.Kind() == record.KindNull || t == nil {
 		return v, false
@@ -173,7 +183,7 @@ func (j *judge) inside(v record.Value, t *record.Type) (_ record.Value, changed 
 		entries, _ := convert.Entries(v)
 		entries, changed = slices.Clone(entries), v.Kind() == record.KindRecord
 		for i, entry := range entries {
-			if value, converted := j.value("[*]", entry.Value, t.Element); converted {
+			if value, converted := j.element(entry.Value, t.Element); converted {
 				entries[i].Value, changed = value, true
 			}
 		}
@@ -181,7 +191,7 @@ func (j *judge) inside(v record.Value, t *record.Type) (_ record.Value, changed 
 	}
 	items := v.Array()
 	for i, item := range v.Array() {
-		if value, converted := j.value("[*]", item, t.Element); converted {
+		if value, converted := j.element(item, t.Element); converted {
 			if !changed {
 				items, changed = slices.Clone(items), true
 			}

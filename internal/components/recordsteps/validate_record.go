@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/weirflow/weir/internal/formats/avro"
 	"github.com/weirflow/weir/internal/kit/recordstep"
 	"github.com/weirflow/weir/internal/kit/schemas"
 	"github.com/weirflow/weir/sdk"
@@ -53,11 +54,13 @@ type ValidateRecord struct {
 	// A record or a FlowFile that could not be parsed or written, with the reason in record.error.message.
 	Failure sdk.Rel
 
-	find schemas.Finder
+	find  schemas.Finder
+	texts *avro.Cache
 }
 
 // Validate checks the settings of the schema.
 func (p *ValidateRecord) Validate() (err error) {
+	p.texts = avro.NewCache(schemas.CacheSize, avro.ParseLax)
 	strategy := p.Strategy
 	if strategy == "schema-name-property" { // NiFi 1.x
 		strategy = "schema-name"

@@ -30,6 +30,8 @@ type validation struct {
 
 	// These wait for the first record, since content that carries only tombstones may name no schema.
 	wanted, readers *record.Schema
+	// This waits for the first null in an array or a map.
+	requiredElements map[*record.Type]bool
 
 	judge          judge
 	valid, invalid *recordstep.Output
@@ -88,10 +90,24 @@ func (v *validation) check(j *judge, r record.Record) (record.Record, error) {
 	if err := v.loadSchemas(); err != nil {
 		return r, err
 	}
+	if j.required == nil {
+		j.required = v.required
+	}
 	if j.convert = v.source.convert; v.Force {
 		r = j.examine(r, v.readers, rules{allowExtra: true})
 	}
 	return j.examine(r, v.wanted, rules{strict: v.Strict, allowExtra: v.AllowExtra}), nil
+}
+
+// required asks the schema's Avro text. One without any, such as an inferred one, forbids no null.
+func (v *validation) required(element *record.Type) bool {
+	if v.requiredElements == nil && v.wanted.Avro != "" {
+		v.requiredElements = map[*record.Type]bool{}
+		if compiled, err := v.texts.Get(v.wanted.Avro); err == nil {
+			v.requiredElements = compiled.RequiredElements(v.wanted)
+		}
+	}
+	return v.requiredElements[element]
 }
 
 func (v *validation) sort(r record.Record) error {
