@@ -89,6 +89,24 @@ func TestTheCacheRemembersHitsAndMissesWithinOneFlowFile(t *testing.T) {
 	equal(t, strings.Join(service.asked, " "), "1:abc 1:abc 2:abc 2:abc")
 }
 
+func TestDifferentCoordinatesHaveDifferentCacheKeys(t *testing.T) {
+	values := []record.Value{
+		record.String(""), record.String("1"), record.String("11"), record.String("true"), record.Int(1), record.Int(11),
+		record.Decimal("1"), record.Decimal("1.0"), record.Bool(true), record.Bytes([]byte("1")), record.Bytes(nil),
+		record.String(string(rune(record.KindString))), record.String(string(rune(record.KindString)) + "\x00"),
+	}
+	seen := map[string][2]int{}
+	for i, first := range values {
+		for j, second := range values {
+			key, err := cacheKey([]record.Entry{{Key: "a", Value: first}, {Key: "b", Value: second}})
+			if other, taken := seen[key]; err != nil || taken {
+				t.Errorf("values %d and %d have the key %q, as do %v: %v", i, j, key, other, err)
+			}
+			seen[key] = [2]int{i, j}
+		}
+	}
+}
+
 func TestAWriterThatNeedsASchemaGetsOneWithTheResults(t *testing.T) {
 	back := func(f sdktest.File) string {
 		return formattest.Show(formattest.ReadAll(t, formattest.Service[records.AvroReader](t), f.Content)...)
