@@ -50,6 +50,9 @@ func (p pattern) match(groups []string, key string) ([]string, bool) {
 }
 
 func (p pattern) matches(key string) bool {
+	if p.isLiteral() || !strings.HasPrefix(key, p[0]) { // settles most keys
+		return p[0] == key
+	}
 	var room [4]string
 	_, ok := p.match(room[:0], key)
 	return ok

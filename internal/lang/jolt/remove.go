@@ -33,13 +33,14 @@ func compileRemoveRules(spec source) (rules []removeRule) {
 }
 
 func (m *machine) remove(rules []removeRule, v record.Value) record.Value {
+	inList := isList(v)
 	return m.rebuilt(v, func(position int, key string, child record.Value) (record.Value, bool) {
 		m.spend(len(rules) / 8) // most are one comparison
 		for i := range rules {
 			r := &rules[i]
 			switch {
-			case isList(v) && r.index != position && !r.pattern.isAny():
-			case !isList(v) && !r.pattern.matches(key):
+			case inList && r.index != position && !r.pattern.isAny():
+			case !inList && !r.pattern.matches(key):
 			case r.removes:
 				return null, false
 			default:
