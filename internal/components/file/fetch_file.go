@@ -9,7 +9,9 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/weirflow/weir/sdk"
 )
@@ -17,6 +19,7 @@ import (
 // FetchFile replaces a FlowFile's content with that of a file, such as one that ListFile found.
 //
 // It moves or deletes the file only once the FlowFile is safe on disk, and only if the file is still what was read.
+// A file to move or delete fails if it has changed since ListFile listed it, and is listed again when it is complete.
 type FetchFile struct {
 	// The file to read.
 	Path sdk.Expr[string] `prop:"File to Fetch" default:"${absolute.path}/${filename}"`
@@ -75,6 +78,9 @@ func (p *FetchFile) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error)
 	}
 	defer func() { _ = source.Close() }() // it was only read
 
+	if p.Completion != "None" && changedSinceListed(f, path, info) {
+		return p.Failure, fmt.Errorf("%s has changed since it was listed and may be half written, so it is left to be listed again", path)
+	}
 	note := completion{Path: []byte(path), Version: versionOf(info)}
 	if p.Completion == "Move File" {
 		folder, err := p.prepareMove(f, path)
@@ -90,6 +96,14 @@ func (p *FetchFile) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error)
 		f.Tx().AfterDurable(note)
 	}
 	return p.Success, nil
+}
+
+// changedSinceListed goes by ListFile's attributes, if they are of this file.
+func changedSinceListed(f *sdk.File, path string, now fs.FileInfo) bool {
+	size, sizeErr := strconv.ParseInt(f.Get("file.size"), 10, 64)
+	modified, timeErr := time.Parse(timeLayout, f.Get("file.lastModifiedTime"))
+	return sizeErr == nil && timeErr == nil && filepath.Join(f.Get("absolute.path"), f.Get("filename")) == path &&
+		(size != now.Size() || modified.Unix() != now.ModTime().Unix())
 }
 
 func absolute(property sdk.Expr[string], name string, f *sdk.File) (string, error) {

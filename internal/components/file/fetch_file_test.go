@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
@@ -86,4 +87,24 @@ func TestFetchFileKeepsAFileThatItCannotMove(t *testing.T) {
 	in.write("done", "in the way")
 	r.Run().Want("success", "text")
 	in.want(tree{"a": "text", "done": "in the way"})
+}
+
+func TestP1AFileThatChangesAfterItIsListedIsNotTakenAsDone(t *testing.T) {
+	for name, change := range map[string]func(folder){
+		"grown":     func(in folder) { in.write("a", "half and half") },
+		"rewritten": func(in folder) { in.write("a", "HALF") },
+	} {
+		for _, props := range []sdktest.Props{{"Completion Strategy": "Delete File"}, moveTo(t.TempDir(), "Rename")} {
+			in := newFolder(t, tree{"a": "half"})
+			in.backdate("a", time.Hour)
+			lister, fetcher := in.list(nil), sdktest.Start(t, sdk.Transform[FetchFile](), props)
+			listed := lister.Run().One("success")
+			change(in)
+			wantReason(t, fetcher.PutFile(listed).Run(), "has changed since it was listed")
+			if got := fetcher.PutFile(lister.Run().One("success")).Run().One("success"); got.Content == "half" {
+				t.Errorf("a file that was %s is fetched as it was", name)
+			}
+			in.want(tree{})
+		}
+	}
 }

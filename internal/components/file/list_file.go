@@ -16,7 +16,8 @@ import (
 //
 // It remembers each file's size and modified time for as long as the file exists. So a file is listed once, even if
 // it is moved in with an old date, and again when it changes. It waits until a file has stopped changing. Links to
-// folders are not followed, and a flow's data folder is left alone.
+// folders are not followed, and a flow's data folder is left alone. After `weir state reset STEP --clear` it lists
+// every file again. A large folder in which nothing happens is listed less often, so that this takes a tenth of the time.
 type ListFile struct {
 	finder
 	// With timestamps or entities, each file is remembered. With none, every file is listed each time, or once in a run
@@ -89,6 +90,7 @@ func (p *ListFile) Poll(ctx context.Context, tx *sdk.Tx) error {
 	if !p.due() {
 		return nil
 	}
+	began := time.Now()
 	files, err := p.newFiles(ctx, tx)
 	p.listing.ready = nil
 	if err != nil {
@@ -105,6 +107,9 @@ func (p *ListFile) Poll(ctx context.Context, tx *sdk.Tx) error {
 	}
 	if p.Strategy == "none" {
 		p.onlyOnceUntilIdle(files)
+	}
+	if len(files) == 0 {
+		p.listing.rest(time.Now(), time.Since(began))
 	}
 	p.env.SetLag(int64(p.listing.awaited))
 	return nil

@@ -36,10 +36,10 @@ type found struct {
 
 // sighting is remembered for as long as a file stays as it is.
 type sighting struct {
-	version    version
-	since      time.Time
-	hasChanged bool // another version was seen before
-	mentioned  bool
+	version     version
+	since, last time.Time
+	misdated    bool // another version was seen after the time at which this one claims to have changed
+	mentioned   bool
 }
 
 // soon is how long a run that ends when idle waits for a file to reach the Minimum File Age.
@@ -49,6 +49,14 @@ func (l *listing) await(readyAt time.Time) {
 	l.awaited++
 	if readyAt.Before(l.next) {
 		l.next = readyAt
+	}
+}
+
+// rest puts off the next listing after one that found nothing to take or wait for, so that a large folder does not keep a
+// core busy.
+func (l *listing) rest(now time.Time, took time.Duration) {
+	if next := now.Add(min(9*took, time.Minute)); l.awaited == 0 && next.After(l.next) {
+		l.next = next
 	}
 }
 
@@ -184,12 +192,14 @@ func (w walk) ages(file found) (age, quiet time.Duration) {
 	seen := w.see(file.path, file.version)
 	watched := w.now.Sub(seen.since)
 	age = max(watched, w.now.Sub(time.Unix(0, file.Modified)))
-	if seen.hasChanged {
+	if seen.misdated {
 		return age, watched // whatever its dates say
 	}
-	// A copy in progress may already bear the original's modified time, but not its change time.
-	return age, max(watched, w.now.Sub(time.Unix(0, max(file.Modified, file.Changed))))
+	return age, max(watched, w.now.Sub(file.lastChange()))
 }
+
+// lastChange goes by both dates, since a copy in progress may already bear the original's modified time.
+func (v version) lastChange() time.Time { return time.Unix(0, max(v.Modified, v.Changed)) }
 
 func (w walk) alreadyTaken(file found) bool {
 	if kept, ok := w.kept[file.path]; ok {
@@ -201,8 +211,9 @@ func (w walk) alreadyTaken(file found) bool {
 func (w walk) see(path string, now version) sighting {
 	seen, ok := w.earlier[path]
 	if !ok || !seen.version.matches(now) {
-		seen = sighting{version: now, since: w.now, hasChanged: ok}
+		seen = sighting{version: now, since: w.now, misdated: ok && now.lastChange().Before(seen.last)}
 	}
+	seen.last = w.now
 	w.listing.seen[path] = seen
 	return seen
 }

@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/internal/testserver"
+	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
 
-func TestAHalfWrittenFileIsLoadedOnceAndWhole(t *testing.T) {
+func TestP1AHalfWrittenFileIsLoadedOnceAndWhole(t *testing.T) {
 	t.Parallel()
 	loadWhileWriting(t, 150*time.Millisecond, time.Second, "1 sec")
 }
@@ -22,11 +23,28 @@ func TestTheDefaultQuietTimeOutlastsALineASecond(t *testing.T) {
 	loadWhileWriting(t, time.Second, 3*time.Second, "")
 }
 
-func loadWhileWriting(t *testing.T, pause, quiet time.Duration, setting string) {
-	lastWrite := time.Now()
-	in := newFolder(t, tree{"a.csv": "0\n", "b.csv.part": "b\n"})
-	live := in.get(sdktest.Props{"Quiet Time": setting, "Polling Interval": "20 ms"}).Go()
+func TestP1AHalfWrittenFileIsListedOnceAndFetchedWhole(t *testing.T) {
+	t.Parallel()
+	in := newFolder(t, nil)
+	live := in.list(sdktest.Props{"Quiet Time": "1 sec"}).Go()
+	want := writeSlowly(t, in, 150*time.Millisecond, time.Second)
+	listed := live.Await(func(got *sdktest.Result) bool { return len(got.Files("success")) >= 2 }).Files("success")
+	if size := listed[0].Attributes["file.size"]; size != fmt.Sprint(len(want)) {
+		t.Errorf("it was listed with %s of its %d bytes", size, len(want))
+	}
+	fetcher := sdktest.Start(t, sdk.Transform[FetchFile](), sdktest.Props{"Completion Strategy": "Delete File"})
+	fetcher.PutFile(listed...).Run().Want("success", want, "b\nwhole\n")
+	rest, err := live.Stop()
+	in.must(err)
+	rest.WantNothing()
+	in.want(tree{})
+}
 
+// writeSlowly makes a.csv line by line and b.csv by a rename, and returns the content of a.csv.
+func writeSlowly(t *testing.T, in folder, pause, quiet time.Duration) string {
+	lastWrite := time.Now()
+	in.write("a.csv", "0\n")
+	in.write("b.csv.part", "b\n")
 	growing, err := os.OpenFile(in.path("a.csv"), os.O_WRONLY|os.O_APPEND, 0)
 	in.must(err)
 	want := "0\n"
@@ -43,7 +61,13 @@ func loadWhileWriting(t *testing.T, pause, quiet time.Duration, setting string) 
 	in.must(growing.Close())
 	in.write("b.csv.part", "b\nwhole\n")
 	in.must(os.Rename(in.path("b.csv.part"), in.path("b.csv")))
+	return want
+}
 
+func loadWhileWriting(t *testing.T, pause, quiet time.Duration, setting string) {
+	in := newFolder(t, nil)
+	live := in.get(sdktest.Props{"Quiet Time": setting, "Polling Interval": "20 ms"}).Go()
+	want := writeSlowly(t, in, pause, quiet)
 	live.Await(func(got *sdktest.Result) bool { return len(got.Files("success")) >= 2 }).Want("success", want, "b\nwhole\n")
 	rest, err := live.Stop()
 	in.must(err)
@@ -105,5 +129,22 @@ func TestAFileThatIsLeftIsMentionedOnce(t *testing.T) {
 	r.Run()
 	if n := strings.Count(r.Log(), "a.tmp"); n != 1 {
 		t.Errorf("it was mentioned %d times", n)
+	}
+}
+
+func TestAChangedFilesDatesCountIfTheyAgreeWithWhatWasSeen(t *testing.T) {
+	for name, c := range map[string]struct{ betweenListings, changedAgo, want time.Duration }{
+		"replaced between two listings a day apart": {24 * time.Hour, 5 * time.Hour, 5 * time.Hour},
+		"still being written":                       {24 * time.Hour, time.Second, time.Second},
+		"written by a machine whose clock is slow":  {time.Second, time.Hour, 0},
+	} {
+		w := walk{finder: new(finder), now: time.Now()}
+		for size := range int64(3) {
+			w.earlier, w.listing.seen, w.now = w.listing.seen, map[string]sighting{}, w.now.Add(c.betweenListings)
+			changed := w.now.Add(-c.changedAgo).UnixNano()
+			if _, quiet := w.ages(found{version: version{Size: size, Modified: changed, Changed: changed}}); size > 0 && quiet != c.want {
+				t.Errorf("a file that is %s has been quiet for %v, want %v", name, quiet, c.want)
+			}
+		}
 	}
 }

@@ -141,8 +141,8 @@ func (s *reporter) Send(_ context.Context, _ *sdk.Tx, files []*sdk.File) error {
 	return nil
 }
 
-// Hazard Q1. The run does not end when idle, so no flush can stand in for progress.
-func TestAMergeMayWaitForMoreThanItsQueueHolds(t *testing.T) {
+// The run does not end when idle, so no flush can stand in for progress.
+func TestQ1AMergeMayWaitForMoreThanItsQueueHolds(t *testing.T) {
 	step := func(id string, c sdk.Component, properties ...decl.Value) plan.Step {
 		return plan.Step{Unit: plan.Unit{ID: id, Component: decl.Handle(c).Component(), Config: decl.Config{Properties: properties}, Services: map[string]string{"to": "to"}}}
 	}
