@@ -32,6 +32,7 @@ type Setup struct {
 	Parameters []Entry
 	Services   []Service
 	Mocks      []Mock
+	Real       []Text // the services that may reach their servers
 }
 
 // Mock stands in for a processor.
@@ -98,6 +99,7 @@ func (r reader) suite(root *yamltree.Node, suite *Suite) {
 		t.Parameters = slices.Concat(shared.Parameters, t.Parameters)
 		t.Services = slices.Concat(shared.Services, t.Services)
 		t.Mocks = slices.Concat(shared.Mocks, t.Mocks)
+		t.Real = slices.Concat(shared.Real, t.Real)
 	}
 	extension := filepath.Ext(suite.File)
 	stem, conventional := strings.CutSuffix(strings.TrimSuffix(filepath.Base(suite.File), extension), ".test")
@@ -120,6 +122,7 @@ func (r reader) setup(into *Setup) []field {
 		named(r, "parameters", &into.Parameters, r.entry),
 		named(r, "services", &into.Services, r.service),
 		named(r, "mock", &into.Mocks, r.mock),
+		r.texts("real", &into.Real),
 	}
 }
 
@@ -143,9 +146,18 @@ func (r reader) optionalText(key string, into **Text) field {
 	return field{key, func(p yamltree.Pair) { *into = new(r.scalar(p)) }}
 }
 
+// someText refuses an empty value, which would make a test pass without checking what it seems to.
+func (r reader) someText(key string, into *Text) field {
+	return field{key, func(p yamltree.Pair) {
+		if *into = r.scalar(p); !into.isSet() && p.Value.Kind != yamltree.List && p.Value.Kind != yamltree.Map {
+			r.fail(p.Line, "`%s` is empty", key)
+		}
+	}}
+}
+
 func (r reader) mock(p yamltree.Pair) Mock {
 	m := Mock{Step: keyOf(p)}
-	r.fields(p, r.text("route", &m.Route), r.text("fail", &m.Fail), r.optionalText("content", &m.Content),
+	r.fields(p, r.someText("route", &m.Route), r.someText("fail", &m.Fail), r.optionalText("content", &m.Content),
 		named(r, "attributes", &m.Attributes, r.entry))
 	return m
 }
@@ -154,9 +166,9 @@ func (r reader) place(p yamltree.Pair, expected bool) Place {
 	place := Place{Name: keyOf(p)}
 	for _, item := range items(p) {
 		s := Sample{Line: item.Line}
-		fields := []field{r.optionalText("content", &s.Content), r.text("file", &s.File), named(r, "attributes", &s.Attributes, r.entry)}
+		fields := []field{r.optionalText("content", &s.Content), r.someText("file", &s.File), named(r, "attributes", &s.Attributes, r.entry)}
 		if expected {
-			fields = append(fields, r.text("json", &s.JSON), r.text("reader", &s.Reader), r.text("reason", &s.Reason))
+			fields = append(fields, r.someText("json", &s.JSON), r.someText("reader", &s.Reader), r.someText("reason", &s.Reason))
 		}
 		r.fields(item, fields...)
 		if s.Content != nil && (s.File.isSet() || s.JSON.isSet()) || s.File.isSet() && s.JSON.isSet() {
@@ -172,11 +184,15 @@ func (r reader) place(p yamltree.Pair, expected bool) Place {
 // Compile loads the suite's flow with a test's parameters and services.
 func (s *Suite) Compile(t *Test, options Options) (*plan.Plan, Problems) {
 	options.Parameters = map[string]string{}
-	for _, p := range t.Parameters {
-		options.Parameters[p.Name.Value] = p.Value
-	}
 	var unknown Problems
 	options.edit = func(f *Flow) {
+		for _, p := range t.Parameters {
+			if declares(&f.Group, p.Name.Value) {
+				options.Parameters[p.Name.Value] = p.Value
+			} else {
+				unknown = append(unknown, Problem{File: s.File, Line: p.Name.Line, Message: "the flow has no parameter " + p.Name.Value})
+			}
+		}
 		for _, replacement := range t.Services {
 			switch {
 			case replaceService(&f.Group, "", replacement):
@@ -211,6 +227,11 @@ func (s *Suite) readsWith(service string) bool {
 		}
 	}
 	return false
+}
+
+func declares(g *Group, parameter string) bool {
+	return slices.ContainsFunc(g.Parameters, func(p Parameter) bool { return p.Name.Value == parameter }) ||
+		slices.ContainsFunc(g.Groups, func(inner Group) bool { return declares(&inner, parameter) })
 }
 
 func replaceService(g *Group, path string, with Service) bool {

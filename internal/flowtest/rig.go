@@ -59,6 +59,7 @@ func build(suite *flow.Suite, test *flow.Test, p *plan.Plan) *rig {
 	for id, s := range r.mocks {
 		r.endMock(id, s)
 	}
+	r.refuseServers()
 	return r
 }
 
@@ -246,6 +247,9 @@ func (r *rig) expect(place flow.Place, connections []plan.Connection) {
 // collect adds a sink that gets a copy of what arrives at "STEP", or of what leaves by "STEP -> RELATIONSHIP".
 func (r *rig) collect(place, reader flow.Text, connections []plan.Connection) *script {
 	name, relationship, leaving := strings.Cut(place.Value, " -> ")
+	if !leaving && !slices.ContainsFunc(r.real, func(step plan.Step) bool { return step.Name == name }) {
+		name, relationship, leaving = strings.Cut(place.Value, "->")
+	}
 	step, s := r.processor(flow.Text{Value: name, Line: place.Line}), new(script)
 	if step == nil || leaving && !r.hasRelationship(step, flow.Text{Value: relationship, Line: place.Line}) {
 		return s
