@@ -56,6 +56,9 @@ func (r *runner) commit(o *outcome, started time.Time) {
 		}
 		r.pace(j, produced, took)
 	}
+	for g := r.step.group; g != nil; g = g.parent {
+		f.flushShutIn(g)
+	}
 }
 
 // heavyBins is how much content a step may hold in memory before those ahead of it write theirs to content files.

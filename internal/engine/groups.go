@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/plan"
 )
 
@@ -85,6 +86,31 @@ func (s *step) gate() int64 {
 		return 1
 	default:
 		return unbounded
+	}
+}
+
+// flushShutIn flushes bins that wait for input which their group will not let in until they are empty.
+func (f *flow) flushShutIn(g *group) {
+	if g.Intake == plan.IntakeAny || g.admitting != nil || slices.ContainsFunc(g.inner, func(l *link) bool {
+		count, _ := l.queue.Pressure()
+		return count > 0 && !g.hasPort(l.to, plan.OutputPort)
+	}) {
+		return
+	}
+	var first *runner
+	for _, s := range f.ordered {
+		r := s.runner
+		switch {
+		case !g.contains(s) || g.hasPort(s, plan.OutputPort):
+		case s.kind() == decl.Source, r != nil && (r.busy || r.flush || r.holding > 0 && !r.wakeAt.IsZero()):
+			return // more may yet come
+		case first == nil && r != nil && r.holding > 0 && !r.flushed:
+			first = r
+		}
+	}
+	if first != nil {
+		first.flush = true
+		first.wake()
 	}
 }
 

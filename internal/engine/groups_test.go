@@ -119,3 +119,24 @@ func TestAFlushReachesAMergeInAGroupThatHoldsAnEarlierMergeBack(t *testing.T) {
 		holds(r, "delivered", out.all(), "a+b", "c+d", "e")
 	})
 }
+
+func TestQ1AMergeDoesNotWaitForWhatItsGroupKeepsOut(t *testing.T) {
+	for _, g := range []plan.Group{
+		{ID: "g", Intake: plan.IntakeOne}, {ID: "g", Intake: plan.IntakeOne, ReleaseTogether: true}, {ID: "g", Intake: plan.IntakeBatch},
+	} {
+		withRig(t, func(r *rig) {
+			in := r.source("in", "a")
+			r.group(g)
+			r.transform("split", splitInTwo()).Group = "g"
+			r.add("first", processorType, merging(100, 0)).Group = "g"
+			r.add("second", processorType, merging(100, 0)).Group = "g"
+			out := r.sink("out")
+			r.chain("in", "g/in", "split", "first", "second", "g/out", "out")
+			r.start()
+			r.pass(time.Second)
+			in.publish("b")
+			r.pass(time.Second)
+			holds(r, "delivered", out.all(), "a1+a2", "b1+b2")
+		})
+	}
+}

@@ -61,7 +61,7 @@ func (e *Engine) Seek(ctx context.Context, id, position string, commit bool) (co
 			return err
 		}
 		if built.Hooks.Seek == nil {
-			return fmt.Errorf("%s has no position to move", s.name())
+			return fmt.Errorf("%s has no position to move; to make it start afresh, use --clear", s.name())
 		}
 		if err := f.services.open(ctx, built.needs); err != nil {
 			return err

@@ -92,5 +92,5 @@ func (c *call) deadline(why reason) string {
 	case tooMuchMemory:
 		return fmt.Sprintf(`before the bins passed the "Maximum Bin Memory" of %v`, sdk.Size(c.maxMemory))
 	}
-	return "before the run ended"
+	return "before the input ended"
 }

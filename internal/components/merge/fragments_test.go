@@ -25,7 +25,7 @@ func TestFragmentsAreJoinedOnlyWhenTheyAreOneWhole(t *testing.T) {
 		"a2/3 a0 a1":                {merged: "a0+a1+a2"},
 		"a0/1 a0/1":                 {merged: "a0 a0"},
 		"a0/2 a00/2 a1/2":           {"a0+a1", "a00", `fragment 0 of "a" came twice`},
-		"a0/3 a2/3":                 {"", "a0 a2", `only 2 of the 3 fragments of "a" came before the run ended`},
+		"a0/3 a2/3":                 {"", "a0 a2", `only 2 of the 3 fragments of "a" came before the input ended`},
 		"a0 a1":                     {"", "a0 a1", "has a fragment.count"},
 		"a0 a1 a2/2":                {"", "a0 a1 a2", `3 fragments of "a" came, and fragment.count is 2`},
 		"a0/3 a1/2":                 {"", "a0 a1", "differ in fragment.count: 3 and 2"},
