@@ -28,8 +28,6 @@ type Format struct {
 	ReadOnly bool
 	// Unframed says that nothing marks a record's end, so content that is cut may end in a shorter record.
 	Unframed bool
-	// Holds is how much memory a reader or writer may keep, such as a row group, beyond the usual 4 MB.
-	Holds int
 	// Except names rules that the format cannot keep, with the reason, which its documentation must give too.
 	Except map[string]string
 }

@@ -158,7 +158,7 @@ func (d failingDisk) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func aFailingDiskIsNotTheEnd(t *testing.T, f Format) {
-	disk := failingDisk{strings.NewReader(f.write(f.SampleSchema(), f.Samples(30_000)...))}
+	disk := failingDisk{strings.NewReader(f.write(f.SampleSchema(), f.Samples(12_000)...))}
 	got := f.read(f.SampleSchema(), record.Input{Large: io.NewSectionReader(disk, 0, disk.Size())})
 	if !errors.Is(got.Err, errDisk) || len(got.Bad) > 0 {
 		t.Errorf("reading gave %q", got.Reasons())
@@ -201,8 +201,8 @@ func liveBytes() int {
 }
 
 func memoryDoesNotFollowTheSize(t *testing.T, f Format) {
-	allowed := 4<<20 + f.Holds
-	for count, note := range map[int]string{60_000: strings.Repeat("x", 150), 60: strings.Repeat("x", 200<<10)} {
+	const allowed = 2 << 20
+	for count, note := range map[int]string{30_000: strings.Repeat("x", 150), 60: strings.Repeat("x", 100<<10)} {
 		file := must(os.Create(filepath.Join(t.TempDir(), "records")))
 		before := liveBytes()
 		check := func(doing string, id int) {
@@ -234,13 +234,14 @@ func memoryDoesNotFollowTheSize(t *testing.T, f Format) {
 }
 
 func memoryDoesNotFollowTheCountOfMessages(t *testing.T, f Format) {
+	const count, allowedEach = 2000, 256
 	message := []byte(f.write(f.SampleSchema(), f.Sample(1, strings.Repeat("x", 1000))))
+	last := f.read(f.SampleSchema(), record.Input{Data: bytes.Clone(message)}) // what is set up once does not count
 	before := liveBytes()
-	var last Outcome
-	for range 8000 {
+	for range count {
 		last = f.read(f.SampleSchema(), record.Input{Data: bytes.Clone(message)})
 	}
-	if grown := liveBytes() - before; grown > 2<<20 || len(last.Records) != 1 {
+	if grown := liveBytes() - before; grown > count*allowedEach || len(last.Records) != 1 {
 		t.Errorf("the last message gave %d records, and holds %d bytes", len(last.Records), grown)
 	}
 }

@@ -3,6 +3,7 @@ package csv
 import (
 	"database/sql"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/weirflow/weir/internal/formattest"
 	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk"
+	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
 
@@ -74,6 +76,28 @@ func TestI2TheShapeChangesAfterTheSample(t *testing.T) {
 	}
 }
 
+func TestK1ATombstonePassesCSVAndARenameStep(t *testing.T) {
+	origins := []record.Origin{
+		{Stream: "t", Offset: 0, Key: []byte("7")},
+		{Stream: "t", Offset: 1, Key: []byte("7"), Delete: true},
+		{Stream: "t", Offset: 2, Key: []byte("9")},
+	}
+	rename := sdktest.Start(t, sdk.Transform[recordsteps.UpdateRecord](), props{
+		"Record Reader":              sdktest.Service(sdk.Service[CSVReader]()),
+		"Record Writer":              sdktest.Service(sdk.Service[CSVRecordSetWriter]()),
+		"Replacement Value Strategy": "record-path-value", "/": "recordOf('count', /n)",
+	})
+	for _, c := range []struct {
+		content, want string
+		origins       []record.Origin
+	}{{"n\n1\n2\n", "count\n1\n2\n", origins}, {"", "", origins[1:2]}} {
+		got := rename.PutFile(sdktest.File{Content: c.content, Origins: c.origins}).Run().Want("success", c.want).One("success")
+		if !reflect.DeepEqual(got.Origins, c.origins) {
+			t.Errorf("%q has the origins %v, want %v", c.content, got.Origins, c.origins)
+		}
+	}
+}
+
 func TestS14TextIntoTypedColumns(t *testing.T) {
 	for name, c := range map[string]struct {
 		open       func(testing.TB) (string, *sql.DB)
@@ -124,6 +148,17 @@ func stored(t *testing.T, db *sql.DB) string {
 		t.Fatal(err)
 	}
 	return all.String()
+}
+
+func TestAColumnKeepsItsTypeInAPartWhereItIsEmpty(t *testing.T) {
+	parts := sdktest.Start(t, sdk.Transform[recordsteps.SplitRecord](), props{
+		"Record Reader":     sdktest.Service(sdk.Service[CSVReader]()),
+		"Record Writer":     sdktest.Service(sdk.Service[records.JsonRecordSetWriter](), props{"Schema Write Strategy": "full-schema-attribute"}),
+		"Records Per Split": 1,
+	}).Put("id,n,day\n1,5,2024-03-01\n2,,\n").Run().Files("splits")
+	if full, empty := parts[0].Attributes["avro.schema"], parts[1].Attributes["avro.schema"]; full != empty || !strings.Contains(empty, `"date"`) {
+		t.Errorf("the parts have the schemas\n%s\n%s", full, empty)
+	}
 }
 
 func TestABadRowLeavesByFailureUnderItsHeader(t *testing.T) {

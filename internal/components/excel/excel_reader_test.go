@@ -2,6 +2,7 @@ package excel
 
 import (
 	"archive/zip"
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/weirflow/weir/internal/formats/excel"
 	"github.com/weirflow/weir/internal/formattest"
 	"github.com/weirflow/weir/sdk"
+	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
 
@@ -25,6 +27,20 @@ func TestWorkbooksOfOtherProgramsReadAlike(t *testing.T) {
 		t.Run(name, func(t *testing.T) { want(t, service, sample(t, name), orders) })
 	}
 	want(t, reader(t), sample(t, "xlsxwriter.xlsx"), orders)
+}
+
+type oneSchema struct{}
+
+func (oneSchema) Schema(context.Context, record.SchemaID) (*record.Schema, error) {
+	return &record.Schema{Name: "r", Fields: []record.Field{{Name: "answer", Type: record.Type{Kind: record.KindInt}, Nullable: true}}}, nil
+}
+
+func TestAWorkbookMayStandBehindAReference(t *testing.T) {
+	framed := props{"Schema Access Strategy": "confluent-encoded", "Schema Registry": new(oneSchema)}
+	content := "\x00\x00\x00\x00\x01" + sample(t, "formulas.xlsx")
+	want(t, reader(t, framed), content, `{'answer':42}`, "#DIV/0!")
+	failed := formattest.Read(reader(t, framed), formattest.InMemory(content)).Bad[0].Content
+	want(t, reader(t, framed, props{"Error Cells": "null"}), string(failed), `{'answer':null}`)
 }
 
 func TestXLS(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/internal/formats/excerpt"
 	"github.com/weirflow/weir/internal/formats/json"
 	"github.com/weirflow/weir/internal/kit/schemas"
@@ -27,7 +28,9 @@ type JsonPathReader struct {
 	MaxRecord sdk.Size `prop:"Max Record Size" default:"64 MB" min:"1 B" max:"128 MB"`
 	// LENIENT also reads comments, single quotes, bare names and trailing commas, as in JsonTreeReader.
 	Parsing string `prop:"Parsing Strategy" default:"STANDARD" values:"STANDARD|LENIENT"`
-	schemas.TimeFormats
+	// The encoding of the content. A byte-order mark overrides it.
+	Charset charset.Charset `prop:"Character Set" default:"UTF-8"`
+	schemas.Spellings
 	// Read past // and /* */ comments, even when the Parsing Strategy is STANDARD.
 	AllowComments bool `prop:"Allow Comments" default:"false"`
 	// Each property names a field, and its value is the JsonPath to read.
@@ -46,7 +49,10 @@ func (s *JsonPathReader) Validate() error {
 	for i := range s.Paths {
 		fields[i] = json.PathField{Name: s.Paths[i].Name, Path: &s.Paths[i].Value}
 	}
-	options := json.ReadOptions{Formats: s.Formats(), MaxRecordBytes: int(s.MaxRecord), MaxStringBytes: int(min(s.MaxString, s.MaxRecord))}
+	options := json.ReadOptions{
+		Formats: s.Formats(), Charset: s.Charset,
+		MaxRecordBytes: int(s.MaxRecord), MaxStringBytes: int(min(s.MaxString, s.MaxRecord)),
+	}
 	switch {
 	case s.Parsing == "LENIENT":
 		options.Syntax = json.Lenient

@@ -34,7 +34,7 @@ type GrokReader struct {
 	NoMatch sdk.Choice[noMatch] `prop:"No Match Behavior" was:"no-match-behavior" default:"append-to-previous-message"`
 	// The encoding of the content. A byte-order mark overrides it.
 	Charset charset.Charset `prop:"Character Set" default:"UTF-8"`
-	schemas.TimeFormats
+	schemas.Spellings
 
 	options grok.ReadOptions
 	texts   excerpt.Keeper

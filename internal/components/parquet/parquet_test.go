@@ -28,7 +28,7 @@ func TestContract(t *testing.T) {
 	reader := formattest.Service[ParquetReader](t)
 	t.Run("standard lists", func(t *testing.T) {
 		writer := formattest.Service[ParquetRecordSetWriter](t, sdktest.Props{
-			"Avro Write Old List Structure": false, "Row Group Size": "2 MB", "Schema Access Strategy": "schema-text-property",
+			"Avro Write Old List Structure": false, "Row Group Size": "1 MB", "Schema Access Strategy": "schema-text-property",
 		})
 		formattest.Contract(t, formattest.Format{Writer: writer, Reader: reader})
 	})

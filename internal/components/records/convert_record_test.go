@@ -49,6 +49,17 @@ func TestConvertRecordOnContentTooLargeForMemory(t *testing.T) {
 	wantText(t, converter(t, use[AvroReader](), use[JsonRecordSetWriter](lines)).PutFile(avro).Run().One("success").Content, content)
 }
 
+func TestI2TheShapeChangesAfterTheSample(t *testing.T) {
+	const count = 30_000
+	start := strings.Repeat(`{"v":1}`+"\n", count)
+	content := start + `{"v":1.5}` + "\n" + `{"v":"007"}` + "\n" + `{"v":null}` + "\n" + `{"v":2,"w":9}`
+	converter(t, use[JsonTreeReader](), use[JsonRecordSetWriter](lines, anew)).Put(content).Run().Want("success", content)
+
+	avro := converter(t, use[JsonTreeReader](), use[AvroRecordSetWriter]()).Put(content).Run().One("success")
+	wantText(t, show(readAll(t, avroReader(t), avro.Content)[count-1:]...),
+		`{"v":1.0,"w":null} {"v":1.5,"w":null} {"v":"007","w":null} {"v":null,"w":null} {"v":2.0,"w":9}`)
+}
+
 func TestTombstonesPassThroughInTheirPlaces(t *testing.T) {
 	origins := []record.Origin{origin(1, "6", true), origin(2, "7", false), origin(3, "7", true), origin(4, "8", false), origin(5, "9", true)}
 	rename := withSchema(`{"type":"record","name":"r","fields":[{"name":"count","aliases":["n"],"type":"int"}]}`)

@@ -24,7 +24,7 @@ type JsonRecordSetWriter struct {
 	// Put each field on an indented line of its own.
 	Pretty bool `prop:"Pretty Print JSON" default:"false"`
 	// Which null fields to leave out: none, all, or those that a schema has and the data lacked.
-	Suppress sdk.Choice[suppression] `prop:"Suppress Null Values" was:"suppress-nulls" default:"never-suppress"`
+	Suppress sdk.Choice[convert.Suppression] `prop:"Suppress Null Values" was:"suppress-nulls" default:"never-suppress"`
 	// Let numbers have an exponent, as in 1.0E-7.
 	Scientific bool `prop:"Allow Scientific Notation" default:"false"`
 	// Write one array, or one object on each line.
@@ -40,21 +40,11 @@ type JsonRecordSetWriter struct {
 	writers *json.Writers
 }
 
-type suppression convert.Suppression
-
-func (suppression) Options() map[string]suppression {
-	return map[string]suppression{
-		"never-suppress":   suppression(convert.SuppressNone),
-		"always-suppress":  suppression(convert.SuppressNulls),
-		"suppress-missing": suppression(convert.SuppressMissing),
-	}
-}
-
 // Validate checks the settings.
 func (s *JsonRecordSetWriter) Validate() error {
 	options := json.WriteOptions{
 		Style: convert.JSONStyle{
-			Formats: s.Formats(), Pretty: s.Pretty, Scientific: s.Scientific, Suppress: convert.Suppression(s.Suppress.Value),
+			Formats: s.Formats(), Pretty: s.Pretty, Scientific: s.Scientific, Suppress: s.Suppress.Value,
 		},
 		Lines: s.Grouping == "output-oneline", Verbatim: s.Serialized == "ENABLED",
 		Compression: s.Compression.Value, CompressionLevel: s.Level,

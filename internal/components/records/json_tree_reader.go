@@ -3,6 +3,7 @@ package records
 import (
 	"context"
 
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/internal/formats/json"
 	"github.com/weirflow/weir/internal/kit/schemas"
 	"github.com/weirflow/weir/sdk"
@@ -33,7 +34,9 @@ type JsonTreeReader struct {
 	// LENIENT also reads comments, single quotes, bare names, numbers like +1, 007 and 1., trailing commas, gaps in
 	// arrays, and control characters in strings.
 	Parsing string `prop:"Parsing Strategy" default:"STANDARD" values:"STANDARD|LENIENT"`
-	schemas.TimeFormats
+	// The encoding of the content. A byte-order mark overrides it.
+	Charset charset.Charset `prop:"Character Set" default:"UTF-8"`
+	schemas.Spellings
 	// Read past // and /* */ comments, even when the Parsing Strategy is STANDARD.
 	AllowComments bool `prop:"Allow Comments" default:"false"`
 
@@ -43,7 +46,7 @@ type JsonTreeReader struct {
 // Validate checks the settings.
 func (s *JsonTreeReader) Validate() error {
 	options := json.ReadOptions{
-		Formats: s.Formats(), StartingField: s.StartingField,
+		Formats: s.Formats(), Charset: s.Charset, StartingField: s.StartingField,
 		MaxRecordBytes: int(s.MaxRecord), MaxStringBytes: int(min(s.MaxString, s.MaxRecord)),
 	}
 	if s.Parsing == "LENIENT" {

@@ -63,6 +63,17 @@ func TestEncodings(t *testing.T) {
 	}
 }
 
+func TestNamesakesFromOtherNamespacesStayApart(t *testing.T) {
+	const spaces = `<r xmlns:a="urn:a" xmlns:b="urn:b" xmlns:c="urn:a">`
+	for content, shown := range map[string]string{
+		`<link>x</link><a:link href="y"/><a:id>1</a:id>`:    `{"link":"x","a:link":{"href":"y"},"id":1}`,
+		`<p><a:id>1</a:id><b:id>2</b:id><a:id>3</a:id></p>`: `{"p":{"a:id":[1,3],"b:id":2}}`,
+		`<a:id>1</a:id><c:id>2</c:id><p><b:id>3</b:id></p>`: `{"id":[1,2],"p":{"id":3}}`,
+	} {
+		want(t, formattest.Read(reader(t), formattest.InMemory(spaces+content+"</r>")), shown, "")
+	}
+}
+
 func TestTheWriterDeclaresItsEncoding(t *testing.T) {
 	sample := formattest.ReadAll(t, reader(t), `<r><a>é€日</a></r>`)
 	for _, set := range []string{"UTF-16", "Cp1252", "sjis", "US-ASCII"} {

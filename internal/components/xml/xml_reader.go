@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/internal/formats/excerpt"
 	"github.com/weirflow/weir/internal/formats/xml"
 	"github.com/weirflow/weir/internal/kit/schemas"
@@ -35,7 +36,10 @@ type XMLReader struct {
 	AttributePrefix sdk.Expr[string] `prop:"Attribute Prefix,optional" was:"attribute_prefix"`
 	// The field for the text of an element that also has attributes or children.
 	ContentField sdk.Expr[string] `prop:"Field Name for Content" was:"content_field_name" default:"value"`
-	schemas.TimeFormats
+	// The encoding of the content, if its declaration names none or a wrong one. With UTF-8 the declaration decides.
+	// A byte-order mark overrides both.
+	Charset charset.Charset `prop:"Character Set" default:"UTF-8"`
+	schemas.Spellings
 
 	readers *xml.Readers
 	texts   excerpt.Keeper
@@ -43,7 +47,7 @@ type XMLReader struct {
 
 // Validate checks the settings.
 func (s *XMLReader) Validate() error {
-	options := xml.ReadOptions{Formats: s.Formats()}
+	options := xml.ReadOptions{Formats: s.Formats(), Charset: s.Charset}
 	for path := range strings.SplitSeq(s.Lists, ",") {
 		if path = strings.TrimSpace(path); path == "" {
 			continue

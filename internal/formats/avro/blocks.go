@@ -2,7 +2,6 @@ package avro
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,21 +26,16 @@ type Container struct {
 
 // Inspect reads a container file's header, and checks that whole blocks follow it.
 func Inspect(in record.Input) (*Container, error) {
-	c := &Container{Metadata: map[string]string{}}
-	p, err := openContainer(in, func(d decoder) {
-		d.take(int64(len(magic)))
-		for n := d.blockCount(); n > 0; n = d.blockCount() {
-			for ; n > 0 && d.err == nil; n-- {
-				if key, value := string(d.bytes()), d.bytes(); d.err == nil && !strings.HasPrefix(key, "avro.") {
-					c.Metadata[key] = string(value)
-				}
-			}
-		}
-	})
+	p, err := openContainer(in)
 	if err != nil {
 		return nil, err
 	}
-	c.header = p.file
+	c := &Container{Metadata: map[string]string{}, header: p.file}
+	for _, entry := range p.file.metadata {
+		if !strings.HasPrefix(entry.Name, "avro.") {
+			c.Metadata[strings.Clone(entry.Name)] = strings.Clone(entry.Value)
+		}
+	}
 	return c, p.eachBlock(func(count int64, _ []byte) error {
 		if count < 0 || count > int64(math.MaxInt-c.Records) {
 			return fmt.Errorf("a block cannot hold %d records", count)
@@ -51,8 +45,8 @@ func Inspect(in record.Input) (*Container, error) {
 	})
 }
 
-// openContainer reads the header. peek gets a copy of the decoder that stands before it.
-func openContainer(in record.Input, peek func(decoder)) (*parser, error) {
+// openContainer reads the header.
+func openContainer(in record.Input) (*parser, error) {
 	window, err := firstWindow(in)
 	if err != nil {
 		return nil, err
@@ -61,11 +55,7 @@ func openContainer(in record.Input, peek func(decoder)) (*parser, error) {
 		return nil, fmt.Errorf("the content is not an Avro container file%s", hint(window.Data))
 	}
 	p := &parser{scan: scan{window: window}}
-	err = p.parse(func() {
-		peek(p.decoder)
-		p.file = p.header()
-	})
-	if err != nil {
+	if err := p.parse(func() { p.file = p.header() }); err != nil {
 		return nil, fmt.Errorf("read the header of the Avro file: %w", err)
 	}
 	return p, nil
@@ -118,20 +108,19 @@ func withoutDocs(schema any) any {
 
 // WriteHeader starts a file with c's schema, codec and Metadata.
 func (c *Container) WriteHeader(w io.Writer) error {
-	out := binary.AppendVarint([]byte(magic), int64(2+len(c.Metadata)))
-	out = appendSized(appendSized(out, schemaKey), c.header.schema)
-	out = appendSized(appendSized(out, codecKey), c.header.codec.name)
+	h := c.header
+	h.metadata = nil
 	for _, key := range slices.Sorted(maps.Keys(c.Metadata)) {
-		out = appendSized(appendSized(out, key), c.Metadata[key])
+		h.metadata = append(h.metadata, record.Attribute{Name: key, Value: c.Metadata[key]})
 	}
-	_, err := w.Write(append(append(out, 0), c.header.sync[:]...))
+	_, err := w.Write(h.append(nil))
 	return err
 }
 
 // CopyBlocks adds the blocks of a file with the same schema to the one that WriteHeader started. Only those in another
 // codec are compressed anew.
 func (c *Container) CopyBlocks(w io.Writer, in record.Input) error {
-	p, err := openContainer(in, func(decoder) {})
+	p, err := openContainer(in)
 	if err != nil {
 		return err
 	}

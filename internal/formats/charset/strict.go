@@ -44,3 +44,11 @@ func (s strict) Transform(dst, src []byte, atEOF bool) (written, read int, err e
 }
 
 var errBadUTF16 = errors.New("the content has bytes that are not valid in UTF-16, which its byte-order mark names")
+
+// Mark returns what must stand before UTF-8 text for NewStrictReader to read it as that.
+func (c Charset) Mark() string {
+	if c.IsUTF8() {
+		return ""
+	}
+	return "\ufeff"
+}

@@ -17,11 +17,13 @@ import (
 	"github.com/weirflow/weir/sdk/record"
 )
 
-// Formats says how dates and times are spelled. The zero value reads and writes ISO 8601.
+// Formats says how dates, times and numbers are spelled. The zero value reads and writes ISO 8601.
 type Formats struct {
 	Date, Time, Timestamp *java.DatePattern
 	// EpochMillis writes a kind that has no pattern as milliseconds, and reads every bare number as such.
 	EpochMillis bool
+	// DecimalMark, if set, is that of text which is read as a number. Such text may also group its digits.
+	DecimalMark string
 }
 
 // To returns v as a value of type t. Null stays null, and blank text is null for a type that is not text or bytes.
@@ -40,6 +42,12 @@ func (f *Formats) To(v record.Value, t *record.Type) (record.Value, error) {
 	if v.Kind() == record.KindString && t.Kind != record.KindString && t.Kind != record.KindBytes {
 		if v = record.String(strings.TrimSpace(v.Text())); v.Text() == "" {
 			return record.Value{}, nil
+		}
+		if f.DecimalMark != "" && (exact(t.Kind) || t.Kind == record.KindFloat) {
+			var err error
+			if v, err = f.respell(v, t); err != nil {
+				return v, err
+			}
 		}
 	}
 	switch t.Kind {

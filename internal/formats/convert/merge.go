@@ -22,6 +22,7 @@ type Merger struct {
 type mergedField struct {
 	name string
 	mergedType
+	ifAlwaysNull record.Type
 }
 
 // mergedType gathers the types seen in one place.
@@ -31,13 +32,26 @@ type mergedType struct {
 	nested         *Merger
 }
 
-// Add widens the schema to fit r. A schema that was declared counts whole; an inferred one counts by r's values.
+// Add widens the schema to fit r. A schema that was declared counts whole; an inferred one counts by r's values,
+// and gives its own type only to a field that is always null.
 func (m *Merger) Add(r record.Record) {
 	if r.Schema != nil && (r.Schema.Avro != "" || r.Schema.Name != "") {
 		m.AddSchema(r.Schema)
-	} else {
-		m.AddValues(r)
+		return
 	}
+	m.AddValues(r)
+	for i, v := range r.Values {
+		if v.Kind() != record.KindNull {
+			continue
+		}
+		if own := &r.Schema.Fields[i]; isScalar(own.Type.Kind) {
+			m.field(own.Name, i).ifAlwaysNull = own.Type
+		}
+	}
+}
+
+func isScalar(kind record.Kind) bool {
+	return !slices.Contains([]record.Kind{record.KindNull, record.KindArray, record.KindMap, record.KindRecord, record.KindChoice}, kind)
 }
 
 // AddValues widens the schema to fit the values of r, whatever r's own schema says of their types.
@@ -101,6 +115,9 @@ func (m *Merger) Schema() *record.Schema {
 	schema := &record.Schema{Fields: make([]record.Field, len(m.fields))}
 	for i, field := range m.fields {
 		schema.Fields[i] = record.Field{Name: field.name, Type: field.result(), Nullable: true}
+		if len(field.kinds) == 0 {
+			schema.Fields[i].Type = field.ifAlwaysNull
+		}
 	}
 	return schema
 }

@@ -25,7 +25,7 @@ func (f *Formats) toInt(v record.Value, t *record.Type) (record.Value, error) {
 	default:
 		d, ok := digitsOf(v)
 		if !ok {
-			return v, Mismatch(v, t)
+			return v, notANumber(v, t)
 		}
 		if d.after() > 0 || d.before() > int64Digits {
 			return v, wouldLose(v, t)
@@ -63,7 +63,7 @@ func toFloat(v record.Value, t *record.Type) (record.Value, error) {
 	}
 	d, ok := parseDigits(text)
 	if !ok {
-		return v, Mismatch(v, t)
+		return v, notANumber(v, t)
 	}
 	f, err := strconv.ParseFloat(text, bits)
 	if err != nil || f == 0 && d.first < d.end {
@@ -91,7 +91,7 @@ func toDecimal(v record.Value, t *record.Type) (record.Value, error) {
 	d, ok := digitsOf(v)
 	switch {
 	case !ok:
-		return v, Mismatch(v, t)
+		return v, notANumber(v, t)
 	case !d.fits(t):
 		return v, wouldLose(v, t)
 	case t.Precision == 0:

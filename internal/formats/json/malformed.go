@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -88,6 +89,9 @@ func (s *scanner) advice(pos int) string {
 	data := s.window.Data
 	if bytes.HasPrefix(data[pos:], []byte("NaN")) || bytes.HasPrefix(data[pos:], []byte("Inf")) {
 		return "; JSON has no NaN or Infinity, so write null, or put it in quotes"
+	}
+	if r, size := utf8.DecodeRune(data[pos:]); r == utf8.RuneError && size == 1 {
+		return "; if the text is not UTF-8, set the reader's Character Set, such as windows-1252"
 	}
 	if pos == len(data) || s.builder.options.Syntax == Lenient {
 		return ""

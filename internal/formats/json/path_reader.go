@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/formats/excerpt"
 	"github.com/weirflow/weir/internal/lang/jsonpath"
@@ -37,7 +38,7 @@ type PathReaders struct {
 func NewPathReaders(options ReadOptions, fields []PathField) *PathReaders {
 	plain := options
 	plain.Formats = convert.Formats{}
-	options.Syntax = Standard
+	options.Syntax, options.Charset = Standard, charset.Charset{}
 	rs := &PathReaders{objects: NewReaders(plain), results: NewReaders(options), fields: fields}
 	for _, field := range fields {
 		name, _ := jsontext.AppendQuote(nil, field.Name) // invalid UTF-8 is replaced
@@ -65,12 +66,13 @@ func (r *pathReader) Next() (record.Record, error) {
 		return record.Record{}, fs.ErrClosed
 	}
 	var err error
-	if r.object, err = scanner.next(); err != nil {
+	if r.object, err = r.objects.nextText(); err != nil {
 		return record.Record{}, err
 	}
 	next, err := r.pick()
 	if err != nil {
-		return record.Record{}, &record.BadError{Content: r.object, Err: fmt.Errorf("%v: %w", scanner.place(scanner.pos-len(r.object)), err)}
+		err = fmt.Errorf("%v: %w", scanner.place(scanner.pos-len(r.object)), err)
+		return record.Record{}, &record.BadError{Content: r.Text().Bytes(), Err: err}
 	}
 	return next, nil
 }
@@ -117,7 +119,9 @@ func (r *pathReader) pick() (record.Record, error) {
 	return next, err
 }
 
-func (r *pathReader) Text() excerpt.Text { return excerpt.Text{Body: formats.Share(r.object)} }
+func (r *pathReader) Text() excerpt.Text {
+	return excerpt.Text{Before: r.owner.objects.options.Charset.Mark(), Body: formats.Share(r.object)}
+}
 
 // Schema merges the records of the whole content, in a pass of its own, unless a schema was given.
 func (r *pathReader) Schema() (*record.Schema, error) {

@@ -11,10 +11,8 @@ import (
 	"io/fs"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/formats/shape"
 	"github.com/weirflow/weir/sdk/record"
@@ -23,6 +21,7 @@ import (
 // ReadOptions says how to read.
 type ReadOptions struct {
 	Formats convert.Formats
+	Charset charset.Charset
 	Syntax  Syntax
 	// StartingField, if set, names the field that holds the records of each document.
 	StartingField string
@@ -62,12 +61,15 @@ func (rs *Readers) Open(in record.Input, schema *record.Schema) record.Reader {
 	s.reset(rs.window(in))
 	s.builder.declared = schema
 	s.builder.inferTimes = schema == nil && rs.options.Formats != convert.Formats{EpochMillis: rs.options.Formats.EpochMillis}
+	if !rs.options.Charset.IsUTF8() {
+		in.Parsed = nil // those are the values of the content as UTF-8
+	}
 	return &reader{owner: rs, scanner: s, data: in.Data, large: in.Large, declared: schema, adopted: s.builder.adopt(in)}
 }
 
 // window gives the content as standard JSON in UTF-8. Content that is so already is read in place.
 func (rs *Readers) window(in record.Input) formats.Window {
-	if in.Large == nil && rs.options.Syntax == Standard && (len(in.Data) == 0 || in.Data[0] <= '{') {
+	if in.Large == nil && rs.options.Syntax == Standard && rs.options.Charset.IsUTF8() && (len(in.Data) == 0 || in.Data[0] <= '{') {
 		return formats.Window{Data: in.Data}
 	}
 	size := int64(len(in.Data))
@@ -78,7 +80,7 @@ func (rs *Readers) window(in record.Input) formats.Window {
 }
 
 func (rs *Readers) text(in record.Input) io.Reader {
-	text := transform.NewReader(in.Open(), unicode.BOMOverride(transform.Nop))
+	text := rs.options.Charset.NewStrictReader(in.Open())
 	if rs.options.Syntax == Standard {
 		return text
 	}
@@ -93,11 +95,31 @@ func Empty(in record.Input) bool {
 // Excerpt returns content that holds only r, and that these readers read.
 func (rs *Readers) Excerpt(r record.Record) ([]byte, error) {
 	if r.JSON != nil {
-		return enclose(rs.options.StartingField, r.JSON), nil
+		return rs.marked(enclose(rs.options.StartingField, r.JSON)), nil
 	}
 	style := convert.JSONStyle{Formats: rs.options.Formats, Scientific: true, Suppress: convert.SuppressMissing}
 	text, err := style.AppendRecord(nil, &r)
-	return enclose(rs.options.StartingField, text), err
+	return rs.marked(enclose(rs.options.StartingField, text)), err
+}
+
+// marked returns a piece of the decoded content so that these readers do not decode it again.
+func (rs *Readers) marked(text []byte) []byte {
+	if mark := rs.options.Charset.Mark(); mark != "" {
+		return append([]byte(mark), text...)
+	}
+	return text
+}
+
+// nextText returns the text of the next record.
+func (r *reader) nextText() ([]byte, error) {
+	text, err := r.scanner.next()
+	if err == nil {
+		return text, nil
+	}
+	if bad, ok := errors.AsType[*record.BadError](err); ok {
+		bad.Content = r.owner.marked(bad.Content)
+	}
+	return nil, err
 }
 
 func (r *reader) Next() (record.Record, error) {
@@ -108,13 +130,13 @@ func (r *reader) Next() (record.Record, error) {
 	if r.adopted != nil {
 		return r.nextAdopted()
 	}
-	text, err := scanner.next()
+	text, err := r.nextText()
 	if err != nil {
 		return record.Record{}, err
 	}
 	if err := cmp.Or(scanner.builder.err, scanner.builder.misfit); err != nil {
 		err = fmt.Errorf("%v: %w", scanner.place(scanner.pos-len(text)), err)
-		return record.Record{}, &record.BadError{Content: enclose(scanner.field, text), Err: err}
+		return record.Record{}, &record.BadError{Content: r.owner.marked(enclose(scanner.field, text)), Err: err}
 	}
 	return scanner.builder.built, nil
 }

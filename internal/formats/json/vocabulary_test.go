@@ -1,6 +1,7 @@
 package json
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -28,48 +29,71 @@ func randomObject(random *rand.Rand) []byte {
 	return damaged
 }
 
-// A builder that has seen other records, and a writer that has, must give what the plain ways do.
-func TestWhatWasSeenBeforeChangesNothing(t *testing.T) {
-	random := rand.New(rand.NewPCG(5, 6))
-	text := record.Type{Kind: record.KindString}
-	declared := []*record.Schema{nil, nil, {}, {Fields: []record.Field{
-		{Name: "a", Aliases: []string{"old", "b"}, Type: record.Type{Kind: record.KindInt}},
-		{Name: "b", Type: text, Default: record.String("none")},
-	}}}
-	seasoned, written, style := builder{options: new(testOptions()), shapes: shape.NewCache()}, layouts{}, new(convert.JSONStyle)
-	for range 30_000 {
-		object := randomObject(random)
-		seasoned.declared = declared[random.IntN(len(declared))]
-		n := seasoned.build(object)
+var declaredSchemas = []*record.Schema{nil, nil, {}, {Fields: []record.Field{
+	{Name: "a", Aliases: []string{"old", "b"}, Type: record.Type{Kind: record.KindInt}},
+	{Name: "b", Type: record.Type{Kind: record.KindString}, Default: record.String("none")},
+}}}
 
-		plain := builder{options: seasoned.options, shapes: seasoned.shapes, text: object}
-		var want record.Record
-		var err, misfit error
-		if want.Schema, want.Values, err = plain.object(1); err == nil && seasoned.declared != nil {
-			want, misfit = plain.options.Formats.Conform(want, seasoned.declared, make([]record.Value, len(seasoned.declared.Fields)))
-		}
-		if fmt.Sprint(seasoned.err, seasoned.misfit) != fmt.Sprint(err, misfit) {
-			t.Fatalf("%s: got %v, %v; want %v, %v", object, seasoned.err, seasoned.misfit, err, misfit)
-		} else if err != nil || misfit != nil {
-			continue
-		}
-		got := seasoned.built
-		wantText, _ := style.AppendRecord([]byte("["), &want)
-		gotText, err := written.appendRecord([]byte("["), style, &got)
-		if n != plain.pos || err != nil || string(gotText) != string(wantText) || !convert.EqualRecords(&got, &want) {
-			t.Fatalf("%s: got %s (%v), want %s", object, gotText, err, wantText)
-		}
-		for i, v := range got.Values {
-			if !convert.Fits(v, &got.Schema.Fields[i].Type) || v.Missing() != want.Values[i].Missing() {
-				t.Fatalf("%s: value %d does not fit its schema", object, i)
-			}
-		}
-		if again := (builder{options: seasoned.options, shapes: seasoned.shapes}); got.JSON != nil {
-			if again.build(got.JSON); !convert.EqualRecords(&got, &again.built) {
-				t.Fatalf("%s was kept as the text of %s", got.JSON, gotText)
-			}
+// checkSeasoned holds a builder and a writer that have seen other records to what the plain ways give.
+func checkSeasoned(t *testing.T, seasoned *builder, written layouts, object []byte) {
+	style := new(convert.JSONStyle)
+	n := seasoned.build(object)
+
+	plain := builder{options: seasoned.options, shapes: seasoned.shapes, text: object}
+	var want record.Record
+	var err, misfit error
+	if want.Schema, want.Values, err = plain.object(1); err == nil && seasoned.declared != nil {
+		want, misfit = plain.options.Formats.Conform(want, seasoned.declared, make([]record.Value, len(seasoned.declared.Fields)))
+	}
+	if fmt.Sprint(seasoned.err, seasoned.misfit) != fmt.Sprint(err, misfit) {
+		t.Fatalf("%s: got %v, %v; want %v, %v", object, seasoned.err, seasoned.misfit, err, misfit)
+	} else if err != nil || misfit != nil {
+		return
+	}
+	got := seasoned.built
+	wantText, wantErr := style.AppendRecord([]byte("["), &want)
+	gotText, err := written.appendRecord([]byte("["), style, &got)
+	if n != plain.pos || fmt.Sprint(err) != fmt.Sprint(wantErr) || string(gotText) != string(wantText) || !convert.EqualRecords(&got, &want) {
+		t.Fatalf("%s: got %s (%v), want %s", object, gotText, err, wantText)
+	}
+	for i, v := range got.Values {
+		if !convert.Fits(v, &got.Schema.Fields[i].Type) || v.Missing() != want.Values[i].Missing() {
+			t.Fatalf("%s: value %d does not fit its schema", object, i)
 		}
 	}
+	if again := (builder{options: seasoned.options, shapes: seasoned.shapes}); got.JSON != nil {
+		if again.build(got.JSON); !convert.EqualRecords(&got, &again.built) {
+			t.Fatalf("%s was kept as the text of %s", got.JSON, gotText)
+		}
+	}
+}
+
+func TestWhatWasSeenBeforeChangesNothing(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	seasoned, written := &builder{options: new(testOptions()), shapes: shape.NewCache()}, layouts{}
+	for range 30_000 {
+		seasoned.declared = declaredSchemas[random.IntN(len(declaredSchemas))]
+		checkSeasoned(t, seasoned, written, randomObject(random))
+	}
+}
+
+// FuzzSeasoned gives one builder an object on each line, twice, under the schemas that the bits of choices name.
+func FuzzSeasoned(f *testing.F) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, seed := range seeds {
+		f.Add(bytes.Join([][]byte{randomObject(random), []byte(seed), randomObject(random), randomObject(random)}, []byte("\n")), random.Uint64())
+	}
+	f.Fuzz(func(t *testing.T, lines []byte, choices uint64) {
+		seasoned, written := &builder{options: new(testOptions()), shapes: shape.NewCache()}, layouts{}
+		for range 2 {
+			for object := range bytes.Lines(lines) {
+				if object[0] == '{' {
+					seasoned.declared, choices = declaredSchemas[choices%4], choices/4
+					checkSeasoned(t, seasoned, written, object)
+				}
+			}
+		}
+	})
 }
 
 func TestAFullVocabularyStartsAgain(t *testing.T) {

@@ -83,14 +83,31 @@ func (r *Reader) countTitles() (int, error) {
 			if r.surelyTitles(rows[:at], rows[at:]) {
 				return at, nil
 			}
-			return 0, fmt.Errorf("the header is either %s, or %s under a title; set Starting Row to the one that it is",
-				r.source.Place(rows[0].Number), r.source.Place(row.Number))
+			return 0, r.eitherHeader(row)
+		}
+		if at == 1 && startsItsOwnTable(rows[1:]) {
+			return 0, r.eitherHeader(row)
 		}
 		if above = max(above, row.filled()); !couldBeTitle(row) {
 			break
 		}
 	}
 	return 0, nil
+}
+
+func (r *Reader) eitherHeader(lower *Row) error {
+	return fmt.Errorf("the header is either %s, or %s under a title; set Starting Row to the one that it is",
+		r.source.Place(r.head[0].Number), r.source.Place(lower.Number))
+}
+
+// startsItsOwnTable tells whether the first of rows is set off by a gap, and names numbers or dates right under it.
+// What stands above may then be a title, however wide.
+func startsItsOwnTable(rows []*Row) bool {
+	if len(rows) < 2 || !rows[0].AfterGap || rows[1].AfterGap || !looksLikeNames(rows[0]) {
+		return false
+	}
+	asHeader, asData := votes(rows)
+	return asHeader > 0 && asData == 0
 }
 
 // leavesColumnsUnnamed tells whether the first row is a header, though the second has more in it.

@@ -72,7 +72,7 @@ func parseNumber(text string) (n spelledNumber) {
 		exponent != "" && !fraction && exponent[1]-'0' <= 9 // such as the part number 12E3
 	n.weak = !fraction && (n.weak || strings.Contains(text, " ")) || strings.Count(text, ".") > 1 && !strings.Contains(text, ",")
 	for way, mark := range [...]string{decimalPoint: ".", decimalComma: ","} {
-		if digits, ok := ungroup(text, mark, negative || sign == '-'); ok {
+		if digits, ok := convert.Ungroup(text, mark, negative || sign == '-'); ok {
 			n.readings[way] = record.Decimal(formats.Share(append(digits, exponent...)))
 		}
 	}
@@ -114,59 +114,6 @@ func cutExponent(text string) (rest, exponent string) {
 		return text, ""
 	}
 	return text[:at], text[at:]
-}
-
-// ungroup writes a number with the given decimal mark in JSON's syntax.
-func ungroup(text, mark string, negative bool) (digits []byte, ok bool) {
-	whole, fraction, marked := strings.Cut(text, mark)
-	if text == "" || marked && (fraction == "" || countDigits(fraction) < len(fraction)) || !wellGrouped(whole) {
-		return nil, false
-	}
-	digits = make([]byte, 0, len(text)+2)
-	if negative {
-		digits = append(digits, '-')
-	}
-	if whole = strings.TrimLeft(whole, "0"); whole == "" {
-		whole = "0"
-	}
-	for i := range len(whole) {
-		if whole[i]-'0' <= 9 {
-			digits = append(digits, whole[i])
-		}
-	}
-	if marked {
-		digits = append(append(digits, '.'), fraction...)
-	}
-	return digits, true
-}
-
-var groupMarks = [...]string{",", ".", " ", "'", "\u00a0", "\u202f", "\u2009", "\u2019"}
-
-// wellGrouped tells whether text is digits alone, in threes, or in India's twos before a last three.
-func wellGrouped(text string) bool {
-	first := countDigits(text)
-	if first == len(text) {
-		return true
-	}
-	if first == 0 || first > 3 || text[0] == '0' {
-		return false
-	}
-	for _, mark := range groupMarks {
-		if inGroups(text[first:], mark, 3) || mark == "," && first <= 2 && inGroups(text[first:], mark, 2) {
-			return true
-		}
-	}
-	return false
-}
-
-func inGroups(text, mark string, size int) bool {
-	for {
-		rest, marked := strings.CutPrefix(text, mark)
-		n := countDigits(rest)
-		if text = rest[n:]; !marked || text == "" || n != size {
-			return marked && text == "" && n == 3
-		}
-	}
 }
 
 // measure is the room that the numbers of a column need.

@@ -303,6 +303,7 @@ func (b *builder) text(text string, t *record.Type) (record.Value, error) {
 			return record.Value{}, fmt.Errorf("%s is not Base64", convert.Describe(record.String(text)))
 		}
 		return record.Bytes(data), nil
+	case !b.inferred && b.formats.DecimalMark == "," && strings.Contains(text, "."): // which is then no decimal point
 	case t.Kind == record.KindChoice, b.inferred:
 		if v := literal(trim(text), b.formats); v.Kind() != record.KindString && convert.Fits(v, t) {
 			return v, nil

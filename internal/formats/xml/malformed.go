@@ -11,7 +11,8 @@ import (
 	"sync"
 )
 
-var errNotUTF8 = errors.New(`the text is not UTF-8; name its encoding in the declaration, as in <?xml version="1.0" encoding="windows-1252"?>`)
+var errNotUTF8 = errors.New(`the text is not UTF-8; name its encoding in the declaration, as in <?xml version="1.0" encoding="windows-1252"?>, ` +
+	"or in the reader's Character Set")
 
 // limitError refuses XML that may well be well-formed.
 type limitError struct{ error }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/formats/excerpt"
 	"github.com/weirflow/weir/sdk/record"
@@ -25,6 +26,8 @@ const (
 // ReadOptions says how to read any content.
 type ReadOptions struct {
 	Formats convert.Formats
+	// Charset overrides the declaration, unless it is UTF-8.
+	Charset charset.Charset
 	// Lists has the names, or the ends of paths such as items/item, that are inferred as lists however often they occur.
 	Lists []string
 }
@@ -65,7 +68,10 @@ func (rs *Readers) Open(ctx context.Context, in record.Input, layout Layout, sch
 	return r
 }
 
-func (r *reader) scan() *trees { return &trees{Scanner: NewScanner(r.in), layout: r.builder.layout} }
+func (r *reader) scan() *trees {
+	set := r.owner.options.Charset
+	return &trees{Scanner: newScanner(r.in, set), layout: r.builder.layout, mark: set.Mark()}
+}
 
 func (r *reader) Schema() (*record.Schema, error) {
 	if r.schema == nil && r.err == nil {

@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -68,9 +69,11 @@ type openElement struct {
 }
 
 // NewScanner returns a Scanner before the first token.
-func NewScanner(in record.Input) *Scanner {
+func NewScanner(in record.Input) *Scanner { return newScanner(in, charset.Charset{}) }
+
+func newScanner(in record.Input, set charset.Charset) *Scanner {
 	s := new(Scanner)
-	s.err = s.source.open(in)
+	s.err = s.source.open(in, set)
 	s.decoder = xml.NewDecoder(&s.source)
 	s.decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	return s

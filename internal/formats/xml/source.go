@@ -24,7 +24,8 @@ type source struct {
 	err      error
 }
 
-func (s *source) open(in record.Input) error {
+// open decodes by the byte-order mark, or else a set other than UTF-8, or else the declaration.
+func (s *source) open(in record.Input, set charset.Charset) error {
 	const longestDeclaration = 256
 	head, size := in.Data[:min(len(in.Data), longestDeclaration)], int64(len(in.Data))
 	if in.Large != nil {
@@ -34,8 +35,8 @@ func (s *source) open(in record.Input) error {
 			return err
 		}
 	}
-	var set charset.Charset
-	if s.declared = declaredEncoding(head); s.declared != "" {
+	if declared := declaredEncoding(head); declared != "" && set.IsUTF8() {
+		s.declared = declared
 		var err error
 		if set, err = charset.Lookup(s.declared); err != nil {
 			return fmt.Errorf("the encoding of the XML declaration: %w", err)

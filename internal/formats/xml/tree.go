@@ -1,6 +1,7 @@
 package xml
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -44,10 +45,13 @@ type Layout struct {
 type trees struct {
 	*Scanner
 	layout    Layout
+	mark      string       // what starts an excerpt, which is in UTF-8
 	enclosure excerpt.Text // the DOCTYPE and root around the records
 
 	text  []byte
 	stack []int
+	// prefixed has the record's elements that have a prefix, in the order of their nodes.
+	prefixed []prefixedElement
 }
 
 // next reads the next record's element into t.
@@ -58,10 +62,10 @@ func (ts *trees) next(t *tree) error {
 		}
 		switch {
 		case ts.Kind == Start && ts.Depth() == 1 && ts.layout.List:
-			ts.enclosure = excerpt.Text{Before: ts.doctype + string(ts.raw()), After: "</" + Qualified(ts.Name) + ">"}
+			ts.enclosure = excerpt.Text{Before: ts.mark + ts.doctype + string(ts.raw()), After: "</" + Qualified(ts.Name) + ">"}
 		case ts.Kind == Start:
 			if !ts.layout.List {
-				ts.enclosure = excerpt.Text{Before: ts.doctype}
+				ts.enclosure = excerpt.Text{Before: ts.mark + ts.doctype}
 			}
 			return ts.element(t)
 		case ts.Kind == Text && !isBlank(formats.Share(ts.Data)):
@@ -74,7 +78,7 @@ func (ts *trees) next(t *tree) error {
 
 func (ts *trees) element(t *tree) error {
 	*t = tree{nodes: t.nodes[:0], line: ts.Line(), source: ts.enclosure}
-	ts.text, ts.stack = ts.text[:0], ts.stack[:0]
+	ts.text, ts.stack, ts.prefixed = ts.text[:0], ts.stack[:0], ts.prefixed[:0]
 	ts.hold()
 	for depth := ts.Depth(); ; {
 		if len(t.nodes) > formats.MaxValues {
@@ -98,14 +102,21 @@ func (ts *trees) add(t *tree) {
 		if len(ts.stack) > 0 {
 			t.nodes[ts.stack[len(ts.stack)-1]].parent = true
 		}
+		if prefix := ts.Name.Space; prefix != "" {
+			ts.prefixed = append(ts.prefixed, prefixedElement{len(t.nodes), prefix, cmp.Or(ts.Namespace(prefix), prefix)})
+		}
 		ts.stack = append(ts.stack, len(t.nodes))
 		t.nodes = append(t.nodes, node{name: ts.Name.Local, from: int32(len(ts.text))})
 		ts.addAttributes(t)
 	case Text:
 		ts.text = append(ts.text, ts.Data...)
 	case End:
-		closed := &t.nodes[ts.stack[len(ts.stack)-1]]
+		at := ts.stack[len(ts.stack)-1]
+		closed := &t.nodes[at]
 		closed.to, closed.end, ts.stack = int32(len(ts.text)), int32(len(t.nodes)), ts.stack[:len(ts.stack)-1]
+		if closed.parent && len(ts.prefixed) > 0 {
+			ts.tellApart(t, at)
+		}
 	}
 }
 
