@@ -18,8 +18,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/weirflow/weir/internal/formats"
-	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/internal/formattest"
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk/record"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
