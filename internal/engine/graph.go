@@ -66,8 +66,13 @@ type routes map[string]*route
 
 type route struct {
 	links    []*link
+	steps    []*step // where the links lead, since a link's own fields need the lock
 	toErrors bool
 	loops    bool // some link leads back to the step
+}
+
+func (r *route) leadsToHeavyBins() bool {
+	return slices.ContainsFunc(r.steps, func(s *step) bool { return s.heavyBins.Load() })
 }
 
 func queueID(c plan.Connection) string {
@@ -127,7 +132,7 @@ func (f *flow) wire(p *plan.Plan) {
 			r.toErrors = true
 		} else if c.To != plan.Drop && f.links[queueID(c)] == nil {
 			l := connect(c)
-			r.links, from.outputs = append(r.links, l), append(from.outputs, l)
+			r.links, r.steps, from.outputs = append(r.links, l), append(r.steps, l.to), append(from.outputs, l)
 		}
 	}
 	f.findCycles()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -168,7 +167,7 @@ func (o *outcome) send(f *txn.File, before *flowfile.FlowFile) *flowfile.FlowFil
 
 	if toErrors {
 		f.Detach()
-	} else if queued && slices.ContainsFunc(to.links, func(l *link) bool { return l.to.heavyBins.Load() }) {
+	} else if queued && to.leadsToHeavyBins() {
 		f.Spill()
 	}
 	result := f.Result(o.penaltyEnd(f, to, relationship, err))
