@@ -37,15 +37,18 @@ var benchmarks = []benchmark{
 // bench is what the benchmarks of one run share.
 type bench struct {
 	report
-	runs    int
-	scratch string
+	runs     int
+	profiles string // the folder for them, if they are wanted
+	scratch  string
 }
 
 func main() {
-	runs := flag.Int("runs", 3, "how many times to repeat each side-by-side measurement")
+	var b bench
+	flag.IntVar(&b.runs, "runs", 3, "how many times to repeat each side-by-side measurement")
+	flag.StringVar(&b.profiles, "profiles", "", "a folder for the CPU and allocation profiles of each flow's last run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *runs, flag.Args())
+	err := b.run(ctx, flag.Args())
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -53,17 +56,17 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, runs int, names []string) (err error) {
+func (b *bench) run(ctx context.Context, names []string) (err error) {
 	var known []string
-	for _, b := range benchmarks {
-		known = append(known, b.name)
+	for _, each := range benchmarks {
+		known = append(known, each.name)
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("there is no benchmark %q; choose from %v", name, known)
 		}
 	}
-	if runs < 1 {
+	if b.runs < 1 {
 		return errors.New("-runs must be at least 1")
 	}
 	// /tmp may be in memory, where a sync is free and a write is not counted.
@@ -78,7 +81,7 @@ func run(ctx context.Context, runs int, names []string) (err error) {
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("build the programs: %w", err)
 	}
-	b := &bench{runs: runs, scratch: scratch}
+	b.scratch = scratch
 	for _, each := range benchmarks {
 		if len(names) == 0 || slices.Contains(names, each.name) {
 			fmt.Printf("\n%s\n", each.name)
@@ -108,6 +111,10 @@ func (b *bench) runFlow(program, flow, data string, parameters ...string) []stri
 	command := []string{b.program(program), "run", flowFile(flow), "--data", data}
 	for _, p := range parameters {
 		command = append(command, "-p", p)
+	}
+	if b.profiles != "" {
+		stem := filepath.Join(b.profiles, flow)
+		command = append(command, "--cpuprofile", stem+".cpu", "--memprofile", stem+".allocs")
 	}
 	return command
 }
