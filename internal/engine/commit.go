@@ -99,7 +99,7 @@ func (r *runner) apply(o *outcome) error {
 			f.backedUp = true // such as the parts of a large file
 		}
 	}
-	r.holding += len(o.held) - len(o.released)
+	r.holding, r.hasBinned = r.holding+len(o.held)-len(o.released), r.hasBinned || len(o.held) > 0
 	for _, out := range o.outputs {
 		f.push(out.link, out.files)
 	}

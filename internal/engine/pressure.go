@@ -27,9 +27,17 @@ type memo struct {
 
 // flowing tells whether s passes its input straight on.
 func (f *flow) flowing(s *step) bool {
+	return s.runner != nil && s.kind() == decl.Transform && f.keepsUp(s)
+}
+
+// binning tells whether s passes its input straight into bins.
+func (f *flow) binning(s *step) bool {
+	return s.runner != nil && s.kind() == decl.Processor && s.runner.hasBinned && f.keepsUp(s)
+}
+
+func (f *flow) keepsUp(s *step) bool {
 	r := s.runner
-	return r != nil && s.kind() == decl.Transform && !r.stopping && !r.trouble.active() && !r.scheduled() &&
-		s.cycle == nil && !s.gated() && f.pauseReason(s) == ""
+	return !r.stopping && !r.trouble.active() && !r.scheduled() && s.cycle == nil && !s.gated() && f.pauseReason(s) == ""
 }
 
 func (l *link) limit() int64     { return cmp.Or(l.spec.Limit, plan.DefaultLimit) }
@@ -47,7 +55,7 @@ func (l *link) ownRoom() int64 {
 // short tells whether the link should hold only about two batches. A prioritizer needs a backlog to choose from, and
 // penalized FlowFiles must leave room for others to pass.
 func (f *flow) short(l *link) bool {
-	return !l.queue.Prioritized() && !l.queue.Penalized() && f.flowing(l.to)
+	return !l.queue.Prioritized() && !l.queue.Penalized() && (f.flowing(l.to) || f.binning(l.to))
 }
 
 // deepRoom is how many more FlowFiles s may send before a configured limit downstream is reached.
@@ -61,7 +69,7 @@ func (f *flow) deepRoom(s *step, hops int) int64 {
 			continue
 		}
 		room = min(room, l.ownRoom())
-		if hops > 0 && f.short(l) {
+		if hops > 0 && f.short(l) && f.flowing(l.to) { // what goes into a bin does not arrive one for one
 			count, _ := l.queue.Pressure()
 			room = min(room, f.deepRoom(l.to, hops-1)-count)
 		}

@@ -162,6 +162,40 @@ func TestBinnedFlowFilesDoNotCountTowardsBackPressure(t *testing.T) {
 	})
 }
 
+func TestTheQueueBeforeAMergeThatKeepsUpIsShort(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.source("in", numbers(9000)...).perPoll = 100
+		r.add("merge", processorType, merging(7, 0))
+		out := r.sink("out")
+		r.chain("in", "merge")
+		r.chain("merge", "out").Limit = 5
+		r.hold("out")
+		r.start()
+		if queued := r.queued("merge"); queued < 2048 || queued > 2200 {
+			t.Errorf("%d FlowFiles wait before the merge", queued)
+		}
+		r.release("out")
+		same(r, "merges", out.len(), 9000/7)
+	})
+}
+
+func TestBinsDoNotHurryACheckpoint(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.options.Memory = 1 << 20
+		in := r.source("in")
+		r.add("merge", processorType, merging(1000, 0))
+		r.sink("out")
+		r.chain("in", "merge", "out")
+		r.plan.Settings.Checkpoint = time.Hour
+		r.start()
+		for range 30 {
+			in.publish(strings.Repeat("x", 100<<10))
+			r.pass(time.Second)
+		}
+		same(r, "acknowledged", in.acknowledged(), 0)
+	})
+}
+
 func TestDeepQueuesLeaveMemory(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.options.Memory = 1 << 20

@@ -51,6 +51,7 @@ type runner struct {
 	nextRun                        time.Time // for its schedule
 	wakeAt                         time.Time // for its bins
 	holding                        int
+	hasBinned                      bool
 	heldMemory                     int64 // the content in its bins that is not in a file
 	flush, flushed                 bool
 	ended                          bool // a source has nothing more

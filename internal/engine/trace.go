@@ -116,10 +116,11 @@ func (t *tracer) wants() bool {
 }
 
 func (t *tracer) detail(before, after *flowfile.FlowFile) {
-	t.Details = append(t.Details, provenance.Detail{Before: before, After: after})
-	if after != nil {
-		t.weight += after.Weight()
+	d := provenance.NewDetail(before, after)
+	if !t.all {
+		d = d.Compact() // or a sample would keep its whole batch until the checkpoint
 	}
+	t.Details, t.weight = append(t.Details, d), t.weight+d.Weight()
 }
 
 func (t *tracer) enter(f *flowfile.FlowFile) { t.Entries = append(t.Entries, f) }

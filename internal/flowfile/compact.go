@@ -3,12 +3,15 @@ package flowfile
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/weirflow/weir/sdk/record"
 )
 
 // Larger parts are worth sharing, and are seldom a small share of what they lie in.
 const (
 	maxCopiedContent = 64 << 10
 	maxCopiedValue   = 256
+	maxCopiedOrigins = 1024
 )
 
 // Compact returns an equal FlowFile that keeps little else alive. One that was made in a batch shares allocations with
@@ -29,8 +32,13 @@ func (f *FlowFile) Compact() *FlowFile {
 			size += len(a.Value)
 		}
 	}
-	if len(c.Origins) == 1 {
-		size += len(c.Origins[0].Key)
+	var origins []record.Origin
+	if len(c.Origins) <= maxCopiedOrigins {
+		origins = slices.Clone(c.Origins)
+		c.Origins = origins
+	}
+	for i := range origins {
+		size += len(origins[i].Key)
 	}
 
 	buffer := make([]byte, 0, size)
@@ -50,9 +58,8 @@ func (f *FlowFile) Compact() *FlowFile {
 			attributes[i].Value = unsafe.String(&buffer[len(buffer)-n], n)
 		}
 	}
-	if len(c.Origins) == 1 {
-		c.Origins = slices.Clone(c.Origins)
-		c.Origins[0].Key = keep(c.Origins[0].Key)
+	for i := range origins {
+		origins[i].Key = keep(origins[i].Key)
 	}
 	if len(attributes) > 0 {
 		whole.layer = NewLayer(nil, attributes)

@@ -16,7 +16,7 @@ func TestACompactFlowFileIsEqualAndSharesOnlyLargeParts(t *testing.T) {
 	above := flowfile.NewLayer(&below, []flowfile.Attribute{{Name: "a", Value: unsafe.String(&fetch[0], 3)}})
 	f := &flowfile.FlowFile{
 		ID: 7, Root: 3, Attributes: &above, Content: flowfile.Content{Data: fetch[4:]},
-		Origins: []record.Origin{{Stream: "t", Key: fetch[:3], Offset: 9}},
+		Origins: []record.Origin{{Stream: "t", Key: fetch[:3], Offset: 9}, {Key: fetch[:1]}},
 	}
 	compact := f.Compact()
 	if !reflect.DeepEqual(compact.All(), f.All()) || !reflect.DeepEqual(compact.Origins, f.Origins) || compact.ID != 7 {
@@ -25,7 +25,8 @@ func TestACompactFlowFileIsEqualAndSharesOnlyLargeParts(t *testing.T) {
 	clear(fetch)
 	a, _ := compact.Lookup("a")
 	if kept, _ := compact.Lookup("schema"); a != "key" || string(compact.Content.Data) != "content" ||
-		string(compact.Origins[0].Key) != "key" || unsafe.StringData(kept) != unsafe.StringData(schema) {
+		string(compact.Origins[0].Key) != "key" || string(compact.Origins[1].Key) != "k" ||
+		unsafe.StringData(kept) != unsafe.StringData(schema) {
 		t.Errorf("got %+v, with %v", compact, compact.All())
 	}
 

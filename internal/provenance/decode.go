@@ -83,27 +83,17 @@ func readIDs(r *pack.Reader) IDs {
 	return ids
 }
 
-// storedSample is a FlowFile as a Detail keeps it. file is nil if that side is missing.
-type storedSample struct {
-	file    *flowfile.FlowFile
-	size    int64
-	origins int
-}
-
-// change is a stored Detail.
-type change struct{ before, after storedSample }
-
 // subject names the place in a chunk of what a batch did to a FlowFile.
 type subject struct {
 	batch int
 	id    flowfile.ID
 }
 
-func (c *chunk) details() (map[subject]change, error) {
-	r, details := c.open(detailSection), map[subject]change{}
+func (c *chunk) details() (map[subject]Detail, error) {
+	r, details := c.open(detailSection), map[subject]Detail{}
 	for batch := 0; r.More(); batch++ {
 		for range r.Count() {
-			switch d := (change{readSample(r), readSample(r)}); {
+			switch d := (Detail{readSample(r), readSample(r)}); {
 			case d.after.file != nil:
 				details[subject{batch, d.after.file.ID}] = d
 			case d.before.file != nil:

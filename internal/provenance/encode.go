@@ -2,6 +2,7 @@ package provenance
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/weirflow/weir/internal/flowfile"
@@ -43,10 +44,13 @@ func Encode(batches []Batch, searchAttributes []string) []byte {
 	defer e.reset()
 
 	earliest, latest := int64(math.MaxInt64), int64(math.MinInt64)
+	keyBytes := 0
 	for i := range batches {
+		keyBytes += len(batches[i].keys)
 		at := batches[i].Time.UnixMicro()
 		earliest, latest = min(earliest, at), max(latest, at)
 	}
+	e.sections[keySection].Buf = slices.Grow(e.sections[keySection].Buf, keyBytes)
 	e.sections[eventSection].Count(len(batches))
 	for i := range batches {
 		b := batches[i]
@@ -106,20 +110,17 @@ func (e *encoder) details(details []Detail) {
 	w := &e.sections[detailSection]
 	w.Count(len(details))
 	for _, detail := range details {
-		writeSample(w, detail.Before)
-		writeSample(w, detail.After)
+		writeSample(w, detail.before)
+		writeSample(w, detail.after)
 	}
 }
 
-func writeSample(w *pack.Writer, f *flowfile.FlowFile) {
-	if f == nil {
+func writeSample(w *pack.Writer, s storedSample) {
+	if s.file == nil {
 		w.File(nil)
 		return
 	}
-	kept := *f
-	kept.Content.Data = f.Content.Data[:min(len(f.Content.Data), MaxContent)]
-	kept.Origins = cutOriginKeys(f.Origins[:min(len(f.Origins), MaxOrigins)])
-	w.File(&kept)
-	w.Int(f.Content.Size())
-	w.Count(len(f.Origins))
+	w.File(new(s.cut()))
+	w.Int(s.size)
+	w.Count(s.origins)
 }

@@ -78,8 +78,21 @@ type Event struct {
 	Pairwise bool
 }
 
-// Detail keeps one FlowFile's attributes and content around a step. Before is nil where it was made, and After
-// where it left the flow.
-type Detail struct {
-	Before, After *flowfile.FlowFile
+// Detail keeps one FlowFile's attributes and content around a step.
+type Detail struct{ before, after storedSample }
+
+// NewDetail takes nil for before where the FlowFile was made, and for after where it left the flow.
+func NewDetail(before, after *flowfile.FlowFile) Detail {
+	return Detail{sampleOf(before), sampleOf(after)}
+}
+
+// Compact returns an equal Detail that keeps nothing else of its batch in memory.
+func (d Detail) Compact() Detail { return Detail{d.before.compact(), d.after.compact()} }
+
+// Weight estimates the memory that d keeps alive. What came before a step is mostly what came after the one ahead.
+func (d Detail) Weight() int64 {
+	if d.after.file == nil {
+		return 0
+	}
+	return d.after.file.Weight()
 }

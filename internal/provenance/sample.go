@@ -43,3 +43,32 @@ func detachOrigin(o record.Origin) record.Origin {
 	o.Stream, o.Key = strings.Clone(o.Stream), bytes.Clone(o.Key)
 	return o
 }
+
+// storedSample is a FlowFile as a Detail keeps it. file is nil if that side is missing.
+type storedSample struct {
+	file    *flowfile.FlowFile
+	size    int64
+	origins int
+}
+
+func sampleOf(f *flowfile.FlowFile) storedSample {
+	if f == nil {
+		return storedSample{}
+	}
+	return storedSample{f, f.Content.Size(), len(f.Origins)}
+}
+
+// cut returns as much of the FlowFile as is stored.
+func (s storedSample) cut() flowfile.FlowFile {
+	kept := *s.file
+	kept.Content.Data, kept.Content.Parsed = kept.Content.Data[:min(len(kept.Content.Data), MaxContent)], nil
+	kept.Origins = cutOriginKeys(kept.Origins[:min(len(kept.Origins), MaxOrigins)])
+	return kept
+}
+
+func (s storedSample) compact() storedSample {
+	if s.file != nil {
+		s.file = new(s.cut()).Compact()
+	}
+	return s
+}

@@ -32,18 +32,18 @@ func history() []provenance.Batch {
 			{Type: provenance.Receive, Note: "kafka://orders", IDs: ids(1, 2, 3)},
 		}},
 		{
-			Step: "get", Time: second(1), Entries: []*flowfile.FlowFile{named}, Details: []provenance.Detail{{After: named}},
+			Step: "get", Time: second(1), Entries: []*flowfile.FlowFile{named}, Details: []provenance.Detail{provenance.NewDetail(nil, named)},
 			Events: []provenance.Event{{Type: provenance.Create, IDs: ids(9)}},
 		},
 		{
-			Step: "edit", Time: second(2), Details: []provenance.Detail{{Before: first, After: file(1, "ONE", "case", "upper")}, {Before: next}},
+			Step: "edit", Time: second(2), Details: []provenance.Detail{provenance.NewDetail(first, file(1, "ONE", "case", "upper")), provenance.NewDetail(next, nil)},
 			Events: []provenance.Event{
 				{Type: provenance.Drop, IDs: ids(2)},
 				{Type: provenance.ContentModified, Relationship: "success", IDs: ids(9, 1)},
 				{Type: provenance.Fork, IDs: ids(20, 30), Parents: ids(3, 1), Pairwise: true},
 			},
 		},
-		{Step: "put", Time: second(3), Details: []provenance.Detail{{Before: records, After: records}}, Events: []provenance.Event{
+		{Step: "put", Time: second(3), Details: []provenance.Detail{provenance.NewDetail(records, records).Compact()}, Events: []provenance.Event{
 			{Type: provenance.Fail, Relationship: "failure", Note: "too long for column name", IDs: ids(3)},
 			{Type: provenance.Send, IDs: ids(1)},
 		}},
@@ -212,7 +212,7 @@ func TestLargeValuesAreCutAndStillFound(t *testing.T) {
 	f := file(1, strings.Repeat("c", provenance.MaxContent+1), "filename", long)
 	f.Origins = slices.Repeat([]record.Origin{{Key: []byte(long)}}, provenance.MaxOrigins+1)
 	log := encode(1, []provenance.Batch{{
-		Step: "get", Time: start, Entries: []*flowfile.FlowFile{f}, Details: []provenance.Detail{{After: f}},
+		Step: "get", Time: start, Entries: []*flowfile.FlowFile{f}, Details: []provenance.Detail{provenance.NewDetail(nil, f)},
 		Events: []provenance.Event{{Type: provenance.Create, IDs: ids(1)}},
 	}})
 	if len(f.Origins[0].Key) != len(long) {

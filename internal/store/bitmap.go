@@ -24,3 +24,10 @@ func (b Bitmap) Count() int {
 	}
 	return n
 }
+
+// Remove takes a slot out.
+func (b Bitmap) Remove(slot int) {
+	if b.Has(slot) {
+		b[slot/64] &^= 1 << (slot % 64)
+	}
+}

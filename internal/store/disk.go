@@ -101,11 +101,12 @@ func (d *Disk) commit(c *Checkpoint, now time.Time) (next time.Time, err error) 
 // apply writes c's segments and counts its references. It returns the segments that changed and the bytes written.
 func (d *Disk) apply(c *Checkpoint, now time.Time) (changed []*segment, written int64, err error) {
 	d.contents.list(c.Contents)
-	for _, from := range c.Segments {
-		s, err := d.segments.add(from, now)
+	for i := range c.Segments {
+		s, err := d.segments.add(c.Segments[i], now)
 		if err != nil {
 			return nil, 0, err
 		}
+		c.Segments[i].Files = nil
 		if err := d.contents.retain(s.refs); err != nil {
 			return nil, 0, err
 		}

@@ -124,7 +124,9 @@ func doneBut(s store.Segment, live ...int) store.Progress {
 	return p
 }
 
-func add(segments ...store.Segment) *store.Checkpoint { return &store.Checkpoint{Segments: segments} }
+func add(segments ...store.Segment) *store.Checkpoint {
+	return &store.Checkpoint{Segments: slices.Clone(segments)}
+}
 
 func advance(progress ...store.Progress) *store.Checkpoint {
 	return &store.Checkpoint{Progress: progress}

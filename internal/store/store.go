@@ -15,6 +15,7 @@ type Store interface {
 	Recovered() *Snapshot
 	// Commit saves a checkpoint whole or not at all, and returns once it is synced. After an error the store is
 	// good only for Close: what reached the disk is unknown, so the caller opens it again and starts from Recovered.
+	// It sets each segment's Files to nil once they are written, so that those that have left the flow can be freed.
 	Commit(*Checkpoint) error
 	// ReadSegment returns a saved segment's FlowFiles by slot. A slot that is done may be nil. The error is a
 	// *DamageError if a checksum fails.

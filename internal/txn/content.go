@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -101,13 +102,14 @@ func (f *File) Detach() {
 
 // Write replaces the content with what write produces, unless that fails.
 func (f *File) Write(write func(io.Writer) error) error {
-	w := &contentWriter{tx: f.tx, likely: f.Size()}
+	w := &contentWriter{tx: f.tx, likely: int64(float64(f.Size()) * cmp.Or(f.tx.growth, 1))}
 	defer func() { _ = w.close() }() // in case write panics
 	err := write(w)
 	if err = errors.Join(err, w.close()); err != nil {
 		return err
 	}
 	if w.file == nil {
+		f.tx.growth = float64(len(w.data)) / float64(max(f.Size(), 1))
 		f.replace(f.tx.keep(w.finished()))
 	} else {
 		f.replace(flowfile.Content{Extent: &flowfile.Extent{File: w.file.id, Size: w.file.size}})

@@ -41,6 +41,7 @@ type Tx struct {
 	inline   int64 // bytes of new content that stay in memory
 	buffered int64 // bytes that unfinished writes hold
 	pack     *newFile
+	growth   float64 // of the content in the last write, which the next is likely to repeat
 	wake     time.Time
 	flushing bool
 	broken   error

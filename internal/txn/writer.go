@@ -89,7 +89,7 @@ type contentWriter struct {
 	data   []byte
 	held   int64 // its part of tx.buffered
 	file   *newFile
-	likely int64 // the size of the content that it replaces
+	likely int64 // the size that it will come to
 }
 
 func (w *contentWriter) Write(p []byte) (int, error) {

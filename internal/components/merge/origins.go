@@ -22,7 +22,7 @@ func carryOrigins(merged *sdk.File, parts []*sdk.File, records recordCounter) {
 		return
 	}
 	if origins, inStep := joinOrigins(parts, records); inStep {
-		merged.SetOrigins(origins)
+		merged.SetOrigins(withOwnKeys(origins))
 		return
 	}
 	skipped := 0
@@ -63,6 +63,22 @@ func joinOrigins(parts []*sdk.File, records recordCounter) (joined []record.Orig
 		}
 	}
 	return joined, true
+}
+
+// withOwnKeys copies the keys, each of which would keep its part's content in memory for as long as the merge.
+func withOwnKeys(origins []record.Origin) []record.Origin {
+	var copied []byte
+	for i := range origins {
+		if key := origins[i].Key; len(key) > 0 {
+			if !bytes.Equal(key, copied) {
+				copied = bytes.Clone(key)
+			}
+			origins[i].Key = copied
+		} else if key != nil {
+			origins[i].Key = []byte{}
+		}
+	}
+	return origins
 }
 
 // maxOrigins keeps a huge input from making a sidecar that follows its size.

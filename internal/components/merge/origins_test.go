@@ -3,6 +3,7 @@ package merge
 import (
 	"errors"
 	"io"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -151,4 +152,14 @@ func jsonReader(settings ...sdktest.Setting) any {
 
 func jsonWriter(settings ...sdktest.Setting) any {
 	return sdktest.Service(sdk.Service[records.JsonRecordSetWriter](), settings...)
+}
+
+func TestAMergeSharesNoKeyWithItsParts(t *testing.T) {
+	parts := []byte("aab")
+	origins := withOwnKeys([]record.Origin{{Key: parts[:1]}, {Key: parts[1:2]}, {}, {Key: parts[2:]}, {Key: parts[:0]}})
+	clear(parts)
+	want := []record.Origin{{Key: []byte("a")}, {Key: []byte("a")}, {}, {Key: []byte("b")}, {Key: []byte{}}}
+	if !reflect.DeepEqual(origins, want) {
+		t.Errorf("got %v", origins)
+	}
 }

@@ -115,5 +115,5 @@ func (s *Set) EvictIdle(before time.Time) bool {
 
 func (s *Set) unload(b *block) {
 	s.weigh(b, -b.weight)
-	b.files = nil
+	b.files, b.weightless = nil, nil
 }

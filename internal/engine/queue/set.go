@@ -39,7 +39,9 @@ type block struct {
 	live   int
 	held   int   // of the live slots, those in bins
 	bytes  int64 // content of the live slots
-	weight int64 // memory of files
+	weight int64 // memory of files, but for the weightless
+
+	weightless store.Bitmap // the slots of files that a bin shares
 
 	stage    stage
 	closed   bool // it takes no more entries
@@ -51,6 +53,13 @@ type block struct {
 }
 
 func (b *block) entryID(slot int) uint64 { return uint64(b.id)*store.MaxSlots + uint64(slot) }
+
+func (b *block) weightOf(slot int) int64 {
+	if b.weightless.Has(slot) {
+		return 0
+	}
+	return b.files[slot].Weight()
+}
 
 // Set is all the queues of one flow.
 type Set struct {
@@ -144,7 +153,7 @@ func (s *Set) Done(e Entry) {
 	b.live, b.bytes = b.live-1, b.bytes-size
 	b.queue.count, b.queue.bytes = b.queue.count-1, b.queue.bytes-size
 	if b.files != nil {
-		s.weigh(b, -b.files[slot].Weight())
+		s.weigh(b, -b.weightOf(slot))
 		b.files[slot] = nil
 	}
 	s.touch(b)
@@ -159,17 +168,25 @@ func (s *Set) Return(e Entry) {
 	b.queue.ready.setAside(e, b.queue.compare)
 }
 
-// Hold stops a taken entry from counting towards back pressure. The bin's copy of its FlowFile becomes the queue's.
+// Hold stops a taken entry from counting towards back pressure, and towards memory, since saving it would free none.
+// The bin's copy of its FlowFile becomes the queue's.
 func (s *Set) Hold(e Entry) {
 	if b, slot := s.find(e.ID); b.files != nil {
-		s.weigh(b, e.File.Weight()-b.files[slot].Weight())
+		s.weigh(b, -b.weightOf(slot))
 		b.files[slot] = e.File
+		b.weightless.Add(slot)
 	}
 	s.hold(e, 1)
 }
 
 // Unhold undoes Hold.
-func (s *Set) Unhold(e Entry) { s.hold(e, -1) }
+func (s *Set) Unhold(e Entry) {
+	if b, slot := s.find(e.ID); b.weightless.Has(slot) {
+		b.weightless.Remove(slot)
+		s.weigh(b, b.weightOf(slot))
+	}
+	s.hold(e, -1)
+}
 
 func (s *Set) hold(e Entry, sign int64) {
 	b, _ := s.find(e.ID)

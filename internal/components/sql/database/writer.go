@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -104,7 +105,9 @@ func (w *Writer) Add(statement *Statement, ref Ref, args []record.Value) error {
 		}
 	}
 	c := w.filling
-	next.start = len(c.args)
+	if next.start = len(c.args); cap(c.args)-next.start < len(args) {
+		c.args = slices.Grow(c.args, next.start+len(args)) // append grows a long slice by only a quarter
+	}
 	c.rows, c.args, c.bytes = append(c.rows, next), append(c.args, args...), c.bytes+Size(args)
 	return nil
 }
