@@ -41,22 +41,27 @@ func (all layouts) of(schema *record.Schema) *layout {
 	return l
 }
 
-// appendRecord gives what style.AppendRecord does, and is quick where that is compact.
-func (all layouts) appendRecord(dst []byte, style *convert.JSONStyle, r *record.Record) ([]byte, error) {
+// appendRecord gives what style.AppendRecord does, and is quick where that is compact. If plain is set, each value is
+// certain to read back as it is.
+func (all layouts) appendRecord(dst []byte, style *convert.JSONStyle, r *record.Record) (text []byte, plain bool, err error) {
 	const widest = 4096
-	if style.Pretty || style.Suppress != convert.SuppressNone || len(r.Values) == 0 || len(r.Values) > widest {
-		return style.AppendRecord(dst, r)
+	if !style.Pretty && style.Suppress == convert.SuppressNone && len(r.Values) > 0 && len(r.Values) <= widest {
+		if l := all.of(r.Schema); l != nil {
+			if text, plain, err = l.appendRecord(dst, style, r); err == nil {
+				return text, plain, nil
+			}
+		}
 	}
-	l := all.of(r.Schema)
-	if l == nil {
-		return style.AppendRecord(dst, r)
-	}
-	text, start := dst, 0
+	text, err = style.AppendRecord(dst, r) // it also gives the account of a fault
+	return text, false, err
+}
+
+func (l *layout) appendRecord(dst []byte, style *convert.JSONStyle, r *record.Record) (_ []byte, plain bool, err error) {
+	text, start, plain := dst, 0, true
 	for i, end := range l.ends[:len(r.Values)] {
 		text, start = append(text, l.names[start:end]...), end
-		var err error
 		switch v := r.Values[i]; {
-		case v.Kind() == record.KindDecimal && !convert.HasExponent(v.Text()):
+		case v.Kind() == record.KindDecimal && hasPlainFraction(v.Text()):
 			text = append(text, v.Text()...)
 		case v.Kind() == record.KindString:
 			text, err = jsonstring.AppendQuoted(text, v.Text())
@@ -64,11 +69,12 @@ func (all layouts) appendRecord(dst []byte, style *convert.JSONStyle, r *record.
 			text = strconv.AppendInt(text, v.Int(), 10)
 		default:
 			text, err = style.Append(text, v)
+			plain = plain && (v.Kind() == record.KindBool || v.Kind() == record.KindNull && !v.Missing())
 		}
 		if err != nil {
-			return style.AppendRecord(dst, r) // for its account of the fault
+			return nil, false, err
 		}
 	}
 	text[len(dst)] = '{'
-	return append(text, '}'), nil
+	return append(text, '}'), plain, nil
 }

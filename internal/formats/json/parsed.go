@@ -2,6 +2,7 @@ package json
 
 import (
 	"io"
+	"slices"
 
 	"github.com/weirflow/weir/internal/formats"
 	"github.com/weirflow/weir/internal/formats/convert"
@@ -21,6 +22,7 @@ type writtenRecord struct {
 	schema     *record.Schema
 	values     []record.Value
 	start, end int
+	plain      bool // it is known to read back
 }
 
 // Keep asks the writer to keep its records for Parsed, if they come to leastBytes. Their values must then never change;
@@ -32,12 +34,15 @@ func (w *writer) Keep(onlyUnchanged bool, leastBytes int) {
 }
 
 // keep is given the place of r's text in the buffer.
-func (w *writer) keep(r *record.Record, start, end int) {
+func (w *writer) keep(r *record.Record, start, end int, plain bool) {
 	if w.flushed+end > maxParsedBytes || w.onlyUnchanged && r.JSON == nil {
 		w.parsed = nil
 		return
 	}
-	w.parsed.records = append(w.parsed.records, writtenRecord{r.Schema, r.Values, w.flushed + start, w.flushed + end})
+	if len(w.parsed.records) == cap(w.parsed.records) {
+		w.parsed.records = slices.Grow(w.parsed.records, max(len(w.parsed.records), w.lastKept))
+	}
+	w.parsed.records = append(w.parsed.records, writtenRecord{r.Schema, r.Values, w.flushed + start, w.flushed + end, plain})
 }
 
 // Parsed returns, after Close, what a reader can use in place of the content, or nil.
@@ -59,7 +64,7 @@ func (b *builder) adopt(in record.Input) []writtenRecord {
 	inferred := map[*record.Schema]*knownShape{}
 	records := make([]writtenRecord, len(p.records))
 	for i, r := range p.records {
-		if r.end-r.start > longest || !b.readsBack(r.values, 1) {
+		if r.end-r.start > longest || !r.plain && !b.readsBack(r.values, 1) {
 			return nil
 		}
 		known := inferred[r.schema]

@@ -52,7 +52,7 @@ func checkSeasoned(t *testing.T, seasoned *builder, written layouts, object []by
 	}
 	got := seasoned.built
 	wantText, wantErr := style.AppendRecord([]byte("["), &want)
-	gotText, err := written.appendRecord([]byte("["), style, &got)
+	gotText, _, err := written.appendRecord([]byte("["), style, &got)
 	if n != plain.pos || fmt.Sprint(err) != fmt.Sprint(wantErr) || string(gotText) != string(wantText) || !convert.EqualRecords(&got, &want) {
 		t.Fatalf("%s: got %s (%v), want %s", object, gotText, err, wantText)
 	}

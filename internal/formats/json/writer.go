@@ -45,8 +45,9 @@ func NewWriters(options WriteOptions) *Writers {
 
 // workspace is what one writer leaves to the next.
 type workspace struct {
-	buffer  []byte
-	layouts layouts
+	buffer   []byte
+	layouts  layouts
+	lastKept int // how many records
 }
 
 type writer struct {
@@ -99,14 +100,14 @@ func (w *writer) Write(r record.Record) (err error) {
 		}
 	}
 	text := w.separate(w.buffer)
-	start := len(text)
+	start, plain := len(text), false
 	if options.reuses(&r) {
 		text = append(text, r.JSON...)
-	} else if text, err = w.layouts.appendRecord(text, &options.Style, &r); err != nil {
+	} else if text, plain, err = w.layouts.appendRecord(text, &options.Style, &r); err != nil {
 		return &record.BadError{Err: err}
 	}
 	if w.buffer = text; w.parsed != nil {
-		w.keep(&r, start, len(text))
+		w.keep(&r, start, len(text), plain)
 	}
 	if w.count++; len(text) >= flushBytes {
 		w.flush()
@@ -165,6 +166,9 @@ func (w *writer) Close() ([]record.Attribute, error) {
 		w.buffer = append(w.pad(w.buffer), ']')
 	}
 	w.flush()
+	if w.lastKept = 0; w.parsed != nil {
+		w.lastKept = len(w.parsed.records)
+	}
 	if cap(w.buffer) <= 4*flushBytes {
 		w.owner.buffers.Put(w.workspace)
 	}

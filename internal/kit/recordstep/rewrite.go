@@ -80,9 +80,22 @@ type changed struct {
 	end  int
 }
 
+type changeLists struct {
+	made    []record.Record
+	sources []changed
+}
+
+var spareLists = sync.Pool{New: func() any { return new(changeLists) }}
+
 func (p *Pass) changeThenWrite(writer record.WriterService, change Change) (written int, err error) {
-	var made []record.Record
-	var sources []changed
+	lists := spareLists.Get().(*changeLists)
+	made, sources := lists.made, lists.sources
+	defer func() {
+		clear(made)
+		clear(sources)
+		*lists = changeLists{made[:0], sources[:0]}
+		spareLists.Put(lists)
+	}()
 	err = p.each(func(r record.Record) (err error) {
 		if made, err = apply(change, made, r); err == nil {
 			sources = append(sources, changed{r, len(made)})

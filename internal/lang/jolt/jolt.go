@@ -127,16 +127,23 @@ func (s *Spec) Warnings() []string { return s.warnings }
 
 // Apply returns what the spec makes of input. Objects may come as maps or records; those that it makes or changes are
 // maps.
-func (s *Spec) Apply(input record.Value) (result record.Value, err error) {
-	defer catch(&err)
+func (s *Spec) Apply(input record.Value) (record.Value, error) {
 	m := machines.Get().(*machine)
+	result, err := s.applyOn(m, input)
+	if err == nil {
+		m.release() // not after a failure, which leaves it in disorder
+	}
+	return result, err
+}
+
+func (s *Spec) applyOn(m *machine, input record.Value) (result record.Value, err error) {
+	defer catch(&err)
 	for _, apply := range s.operations {
 		m.start()
 		input = apply(m, input)
 		m.start()
 		m.measure(input, 0)
 	}
-	m.release() // not after a failure, which leaves it in disorder
 	return input, nil
 }
 

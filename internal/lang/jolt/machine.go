@@ -31,6 +31,10 @@ type machine struct {
 
 	indexes map[identity]map[string]int
 
+	// If the machine lends, the objects that it makes lie in lent, and are good only until it is released.
+	lends bool
+	lent  []record.Entry
+
 	// Of shift.
 	output slot
 	path   []address
@@ -69,8 +73,23 @@ func (m *machine) release() {
 	clear(m.groups[:cap(m.groups)])
 	clear(m.path[:cap(m.path)])
 	clear(m.arguments[:cap(m.arguments)])
-	m.indexes = nil
+	clear(m.lent)
+	m.indexes, m.lends, m.lent = nil, false, m.lent[:0]
 	machines.Put(m)
+}
+
+// newEntries returns an empty list with room for count.
+func (m *machine) newEntries(count int) []record.Entry {
+	const mostLent = 1024
+	start := len(m.lent)
+	if !m.lends || start+count > mostLent {
+		return make([]record.Entry, 0, count)
+	}
+	if m.lent == nil {
+		m.lent = make([]record.Entry, 0, mostLent)
+	}
+	m.lent = m.lent[:start+count]
+	return m.lent[start : start : start+count]
 }
 
 func (m *machine) spend(steps int) {

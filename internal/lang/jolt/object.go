@@ -142,7 +142,7 @@ func (m *machine) rebuilt(v record.Value, change func(i int, key string, child r
 		return record.Array(items)
 	case isObject(v):
 		o := objectOf(v)
-		entries := make([]record.Entry, 0, o.size())
+		entries := m.newEntries(o.size())
 		for i := range o.size() {
 			if child, keep := change(i, o.key(i), o.value(i)); keep {
 				entries = append(entries, record.Entry{Key: o.key(i), Value: child})

@@ -12,10 +12,13 @@ import (
 // and none for null. The objects that it made or changed get their schemas from shapes.
 func (s *Spec) ApplyToRecord(dst []record.Record, r record.Record, shapes *shape.Cache) ([]record.Record, error) {
 	input := record.Nested(&r)
-	result, err := s.Apply(input)
+	m := machines.Get().(*machine)
+	m.lends = true // no map that the spec makes outlives the typist
+	result, err := s.applyOn(m, input)
 	if err != nil {
 		return dst, err
 	}
+	defer m.release()
 	t := typist{shapes: shapes, input: input}
 	made := result.Array()
 	if !isList(result) {
