@@ -65,11 +65,14 @@ func appendName(attributes []record.Attribute, schema *record.Schema) ([]record.
 type observing struct {
 	record.Writer
 	explicit *record.Schema
-	fallback func() (*record.Schema, error) // for an output without records
+	ofStep   func() (*record.Schema, error) // may cost the step a second pass
 	// oneSchema refuses a record of another declared schema, since one name or text cannot stand for both.
 	oneSchema bool
+	// exactTypes asks the step for the declared types of records that it has made, which their values do not show.
+	exactTypes bool
 
 	first  *record.Schema
+	stated *record.Schema
 	mixed  bool
 	merger convert.Merger
 }
@@ -87,18 +90,36 @@ func (w *observing) Write(r record.Record) error {
 	}
 	if w.first == nil {
 		w.first = r.Schema
+		if err := w.askStep(r); err != nil {
+			return err
+		}
 	}
 	w.mixed = w.mixed || other
 	w.merger.Add(r)
 	return nil
 }
 
+// askStep keeps the step's schema if it has a name, since one without is only a guess. A record that still has its
+// text was made by no step.
+func (w *observing) askStep(first record.Record) error {
+	if !w.exactTypes || w.ofStep == nil || first.Schema.Avro != "" || first.Schema.Name != "" || first.JSON != nil {
+		return nil
+	}
+	schema, err := w.ofStep()
+	if err == nil && schema != nil && schema.Name != "" {
+		w.stated = schema
+	}
+	return err
+}
+
 func (w *observing) Schema() (*record.Schema, error) {
 	switch {
 	case w.explicit != nil:
 		return w.explicit, nil
-	case w.first == nil && w.fallback != nil:
-		return w.fallback()
+	case w.stated != nil:
+		return w.stated, nil
+	case w.first == nil && w.ofStep != nil:
+		return w.ofStep()
 	case w.first != nil && w.first.Avro != "" && !w.mixed:
 		return w.first, nil
 	}

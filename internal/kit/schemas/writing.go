@@ -93,7 +93,7 @@ func (w *Writing) StartWriter(ctx context.Context, out record.Output, open opene
 	if announced || w.Cache != nil {
 		knowing, ok := writer.(schemaWriter)
 		if !ok {
-			knowing = &observing{Writer: writer, explicit: schema, fallback: out.Schema, oneSchema: announced}
+			knowing = &observing{Writer: writer, explicit: schema, ofStep: out.Schema, oneSchema: announced, exactTypes: w.writeStrategy == writeText}
 		}
 		writer = announcing{knowing, w}
 	}
