@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weirflow/weir/internal/advice"
 	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/plan"
@@ -65,9 +66,11 @@ func (a *app) check(ctx context.Context, files []string, options checkOptions) e
 	if slices.ContainsFunc(files, func(file string) bool { return strings.Contains(file, "=") && !isFile(file) }) {
 		return usage("an argument is no file, and looks like a parameter; write -p before each name=value") // it may be a password
 	}
+	compiling := a.flowOptions(parameters)
+	compiling.Inspect = advice.ScriptFile
 	code := exitDone
 	for _, file := range files {
-		compiled, problems := a.compile(file, parameters)
+		compiled, problems := flow.Load(file, compiling)
 		v := verdict{File: file, Valid: compiled != nil, Problems: nonNil(problems)}
 		if !v.Valid {
 			code = exitUsage

@@ -29,8 +29,8 @@ func parsePairs(flag string, pairs []string) (map[string]string, error) {
 	return values, nil
 }
 
-func (a *app) compile(path string, parameters map[string]string) (*plan.Plan, flow.Problems) {
-	return flow.Load(path, flow.Options{Catalog: a.catalog, Parameters: parameters, Host: true, Advise: advice.For})
+func (a *app) flowOptions(parameters map[string]string) flow.Options {
+	return flow.Options{Catalog: a.catalog, Parameters: parameters, Host: true, Advise: advice.For}
 }
 
 // load compiles a flow that a command needs, and prints its problems.
@@ -39,7 +39,7 @@ func (a *app) load(path string, pairs []string) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	compiled, problems := a.compile(path, parameters)
+	compiled, problems := flow.Load(path, a.flowOptions(parameters))
 	a.printProblems(problems)
 	if compiled == nil {
 		return nil, usage("%s has %s; nothing was started", path, term.Plural(int64(problems.Errors()), "error", "errors"))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/internal/catalog"
+	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/internal/redact"
 	"github.com/weirflow/weir/internal/units"
@@ -25,6 +26,8 @@ type Options struct {
 	Folder string
 	// Advise adds warnings that need knowledge of particular components. It sees only a valid plan.
 	Advise func(*plan.Plan) []Advice
+	// Inspect adds problems that take I/O to find. It sees each component whose properties are valid.
+	Inspect func(component any) []*decl.Problem
 
 	edit func(*Flow) // between reading a file and compiling it
 }

@@ -73,6 +73,9 @@ func (c *compiler) build(r reporter, s *scope, model *Service, unit *plan.Unit, 
 		return found.value, nil
 	})
 	c.secrets = append(c.secrets, instance.Secrets...)
+	if c.Inspect != nil && len(incomplete) == 0 && decl.Invalid(problems) == nil {
+		problems = append(problems, c.Inspect(instance.Value)...)
+	}
 
 	for _, p := range problems {
 		line, written := lines[p.Property]

@@ -75,35 +75,41 @@ func (s *Script) Open(_ context.Context, env *sdk.Env) (err error) {
 	if s.options.Log = env.Log(); s.File != "" {
 		s.program, err = s.load()
 	}
-	return err
+	return s.aboutFile(err)
 }
 
 // Verify reads and compiles the Script File.
-func (s *Script) Verify(context.Context) (err error) {
+func (s *Script) Verify(context.Context) error { return s.aboutFile(s.CompileScriptFile()) }
+
+// CompileScriptFile lets `weir check` try the Script File, which Validate may not read.
+func (s *Script) CompileScriptFile() (err error) {
 	if s.File != "" {
 		_, err = s.load()
 	}
 	return err
 }
 
+func (s *Script) aboutFile(err error) error {
+	if err != nil {
+		return fmt.Errorf("the Script File %s cannot be used: %w", s.File, err)
+	}
+	return nil
+}
+
 func (s *Script) load() (*js.Program, error) {
 	file, err := os.Open(s.File)
 	if err != nil {
-		return nil, fmt.Errorf("read the Script File: %w", err)
+		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // it was only read
 	source, err := io.ReadAll(io.LimitReader(charset.Charset{}.NewFileReader(file), js.MaxSourceBytes+1))
-	if err == nil && len(source) <= js.MaxSourceBytes && !utf8.Valid(source) {
-		err = errors.New("it is not UTF-8 text")
-	}
-	var program *js.Program
-	if err == nil {
-		program, err = s.compile(string(source))
-	}
 	if err != nil {
-		return nil, fmt.Errorf("the Script File %s cannot be used: %w", s.File, err)
+		return nil, err
 	}
-	return program, nil
+	if len(source) <= js.MaxSourceBytes && !utf8.Valid(source) {
+		return nil, errors.New("it is not UTF-8 text")
+	}
+	return s.compile(string(source))
 }
 
 // blame marks a script's error as the fault of one record, unless the script was stopped. Then the next would only
