@@ -42,7 +42,7 @@ func TestTo(t *testing.T) {
 		{iso, s(" 42 "), long, "42"},
 		{iso, s(""), long, "null"},
 		{iso, s("4x"), long, "!is not a 64-bit integer"},
-		{iso, s("1,234"), long, `!ambiguous, 1234 with the decimal mark "." and 1.234 with ","; give the reader a schema, and set its Decimal Separator`},
+		{iso, s("1,234"), long, `!ambiguous, 1234 with the decimal mark "." and 1.234 with ","; set the reader's Decimal Separator, and give it a schema if it has none`},
 		{iso, s("-1.234,5"), money, "!Decimal Separator"},
 		{iso, s("1 234"), double, "!Decimal Separator"},
 		{Formats{DecimalMark: "."}, s("1,234"), long, "1234"},

@@ -25,7 +25,7 @@ func notANumber(v record.Value, t *record.Type) error {
 	text := strings.TrimLeft(v.Text(), "+-")
 	byPoint, point := Ungroup(text, ".", false)
 	byComma, comma := Ungroup(text, ",", false)
-	const remedy = "give the reader a schema, and set its Decimal Separator"
+	const remedy = "set the reader's Decimal Separator, and give it a schema if it has none"
 	switch {
 	case v.Kind() != record.KindString || !point && !comma:
 		return Mismatch(v, t)
