@@ -196,6 +196,7 @@ func servicesAreShared(t *testing.T, f Format) {
 func liveBytes() int {
 	var stats runtime.MemStats
 	runtime.GC()
+	runtime.GC() // a sync.Pool lets go only at the second collection
 	runtime.ReadMemStats(&stats)
 	return int(stats.HeapAlloc)
 }
