@@ -164,18 +164,21 @@ func TestBinnedFlowFilesDoNotCountTowardsBackPressure(t *testing.T) {
 
 func TestTheQueueBeforeAMergeThatKeepsUpIsShort(t *testing.T) {
 	withRig(t, func(r *rig) {
-		r.source("in", numbers(9000)...).perPoll = 100
+		in := r.source("in", "first")
+		in.perPoll = 100
 		r.add("merge", processorType, merging(7, 0))
 		out := r.sink("out")
 		r.chain("in", "merge")
 		r.chain("merge", "out").Limit = 5
 		r.hold("out")
 		r.start()
+		in.publish(numbers(9000)...)
+		r.pass(time.Second)
 		if queued := r.queued("merge"); queued < 2048 || queued > 2200 {
 			t.Errorf("%d FlowFiles wait before the merge", queued)
 		}
 		r.release("out")
-		same(r, "merges", out.len(), 9000/7)
+		same(r, "merges", out.len(), 9001/7)
 	})
 }
 

@@ -205,6 +205,8 @@ func memoryDoesNotFollowTheSize(t *testing.T, f Format) {
 	const allowed = 2 << 20
 	for count, note := range map[int]string{30_000: strings.Repeat("x", 150), 60: strings.Repeat("x", 100<<10)} {
 		file := must(os.Create(filepath.Join(t.TempDir(), "records")))
+		// What one such record leaves behind, such as a regex's stack, does not follow the file's size.
+		f.read(f.SampleSchema(), InMemory(f.write(f.SampleSchema(), f.Sample(0, note))))
 		before := liveBytes()
 		check := func(doing string, id int) {
 			if id == count-1 && (doing == "reading" || !f.ReadOnly) {
