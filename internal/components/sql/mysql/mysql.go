@@ -18,8 +18,9 @@ import (
 	"github.com/weirflow/weir/internal/components/sql/sqltext"
 )
 
-// statementBytes lets 1,000 usual rows share a round trip.
-const statementBytes = 1 << 20
+// statementBytes keeps a packet's buffer within the 256 KB that the driver uses again. It builds a larger one anew for
+// each execution.
+const statementBytes = 200 << 10
 
 type dialect struct {
 	profile database.Profile
