@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/bench/synthetic"
+	"github.com/weirflow/weir/internal/plan"
 )
 
 // backlog queues FlowFiles before a sink that is down, kills the process, and drains them in the next.
@@ -48,7 +49,7 @@ func backlog(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	time.Sleep(time.Second) // for the last checkpoint
+	time.Sleep(plan.BackedUpCheckpoint + time.Second) // for the last checkpoint
 	left, err := folderSize(data)
 	if err != nil {
 		return err
