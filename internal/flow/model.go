@@ -91,6 +91,8 @@ type Service struct {
 	Type       Text
 	Properties []Entry
 	Disabled   Text `json:",omitzero"`
+	// Placeholder is why it cannot start, where its type and properties do not show that.
+	Placeholder Text `json:",omitzero"`
 }
 
 // Processor is a step that runs a component.

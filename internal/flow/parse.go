@@ -130,7 +130,8 @@ func (r reader) parameter(p yamltree.Pair) Parameter {
 
 func (r reader) component(p yamltree.Pair, s *Service) []field {
 	s.Comments = commentsOf(p, Key{})
-	return append(r.identity(p, &s.Identity), r.text("type", &s.Type), named(r, "properties", &s.Properties, r.entry))
+	return append(r.identity(p, &s.Identity), r.text("type", &s.Type), r.text("placeholder", &s.Placeholder),
+		named(r, "properties", &s.Properties, r.entry))
 }
 
 func (r reader) service(p yamltree.Pair) (s Service) {

@@ -89,7 +89,11 @@ func (c *compiler) refuseDisabledService(s *step) {
 
 // build fills in a unit and checks its properties. The instance is nil if the type is not known.
 func (c *compiler) build(r reporter, s *scope, model *Service, unit *plan.Unit, isService bool) (_ *decl.Instance, valid bool) {
-	unit.Component = c.component(r, model, isService)
+	if model.Placeholder.isSet() {
+		r.in("placeholder").fail(model.Placeholder.Line, "it is a placeholder: %s", model.Placeholder.Value)
+	} else {
+		unit.Component = c.component(r, model, isService)
+	}
 	incomplete := s.configure(r, model, unit)
 	if unit.Component == nil {
 		return nil, false

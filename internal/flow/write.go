@@ -156,6 +156,7 @@ func (p *Parameter) pair() yamltree.Pair {
 func (m *mapping) component(s *Service) {
 	m.text("type", s.Type)
 	m.identity(s.Identity)
+	m.text("placeholder", s.Placeholder)
 	m.node("properties", namedNode(s.Properties, (*Entry).pair))
 }
 
