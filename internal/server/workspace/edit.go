@@ -40,6 +40,8 @@ type Change struct {
 	StartNew bool
 	// Host gives the flow the grant of SetHost with the change, which only an admin of the server can.
 	Host bool
+	// AwaitHost lets the steps that need that grant wait for it. Otherwise a change that adds one is refused.
+	AwaitHost bool
 	// AnyBase lets a dry run be tried on the present revision, whichever it names.
 	AnyBase bool
 	// OfTask says that the change is made through the flow's task.
@@ -145,7 +147,7 @@ func (f *Flow) propose(ctx context.Context, before *Revision, c Change) (*Revisi
 		changes = append(changes, edit.Change{Kind: flow.KindGroup, Action: "changed", Fields: []edit.Field{{Name: "host", After: new("allowed")}}})
 	}
 	next, err = w.admit(next, host || c.Host, func(r *Revision) error {
-		return judge(before.Problems, f.visibleProblems(ctx, r), c.Field, c.Strict)
+		return judge(before.Problems, f.visibleProblems(ctx, r), c.Field, c.Strict, c.AwaitHost)
 	})
 	return next, changes, err
 }
@@ -167,8 +169,8 @@ func nameTaken(field, name string) error {
 }
 
 // judge refuses a compiled revision that cannot run, or that reaches for the machine without the grant.
-func judge(known flow.Problems, r *Revision, field string, strict bool) error {
-	if reaching := slices.DeleteFunc(added(known, r.Problems), func(p flow.Problem) bool { return !p.NeedsHost }); len(reaching) > 0 {
+func judge(known flow.Problems, r *Revision, field string, strict, awaitHost bool) error {
+	if reaching := slices.DeleteFunc(added(known, r.Problems), func(p flow.Problem) bool { return !p.NeedsHost }); len(reaching) > 0 && !awaitHost {
 		refusal := Refusal(field, reaching)
 		refusal.Status, refusal.Title, refusal.Code = http.StatusForbidden, http.StatusText(http.StatusForbidden), "needs-host"
 		return refusal

@@ -25,12 +25,13 @@ const FileName = "flow.yaml"
 
 // Creation is a new flow. It starts stopped.
 type Creation struct {
-	// Make must give the draft a text. Field, Strict and Also are as in a Change.
-	Make    func(*Draft) error
-	Field   string
-	Strict  bool
-	Comment string
-	Also    func(tx *sql.Tx, flowID string) error
+	// Make must give the draft a text. Field, Strict, AwaitHost and Also are as in a Change.
+	Make      func(*Draft) error
+	Field     string
+	Strict    bool
+	AwaitHost bool
+	Comment   string
+	Also      func(tx *sql.Tx, flowID string) error
 	// Host is the grant of SetHost, which only an admin of the server can give.
 	Host bool
 }
@@ -54,7 +55,7 @@ func (w *Workspace) Try(ctx context.Context, c Creation) (*Revision, error) {
 	} else if _, _, taken := w.FindFlow(ctx, r.Name); taken {
 		return nil, nameTaken(c.Field, r.Name)
 	}
-	return w.admit(r, c.Host, func(r *Revision) error { return judge(nil, r, c.Field, c.Strict) })
+	return w.admit(r, c.Host, func(r *Revision) error { return judge(nil, r, c.Field, c.Strict, c.AwaitHost) })
 }
 
 // Create adds a flow, for the one who asks in ctx.

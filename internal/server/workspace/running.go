@@ -116,11 +116,13 @@ func (f *Flow) Start(ctx context.Context, ids ...string) error {
 	defer release()
 	r := f.Current()
 	err = f.save(ctx, func(s *State) {
+		present := slices.Collect(maps.Keys(r.Parts)) // a step that is gone stays stopped, in case it is brought back
 		if !s.Running {
-			s.stopped = setOf(r.steps([]string{""}, false))
+			s.stopped = s.with(present, false)
+			s.stopped = s.with(r.steps([]string{""}, false), true)
 		}
 		if s.stopped, s.Running = s.with(r.steps(ids, true), false), true; isWhole(ids) {
-			s.stopped = map[string]bool{}
+			s.stopped = s.with(present, false)
 		}
 	})
 	if err != nil {
