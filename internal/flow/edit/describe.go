@@ -106,9 +106,9 @@ func (t *tree) describeGroup(n *node, shown map[*node]bool) Group {
 }
 
 func (t *tree) describeService(n *node) Service {
-	s := Service{Part: t.describePart(n), Type: n.Type.Value}
+	s := Service{Part: t.describePart(n), Type: n.Type.Value, Unknown: n.component == nil, ImportNote: n.importNote()}
 	if n.component != nil {
-		s.Type = n.component.Name
+		s.Type = presentType(n.component, n.Type.Value)
 	}
 	for i, written := range n.Properties {
 		name, v := written.Name.Value, n.propertyValue(i)

@@ -50,7 +50,9 @@ type Variable struct {
 // Service is a controller service.
 type Service struct {
 	Part
-	Type       string     `json:"type" doc:"Its present name, or as written if there is no such component."`
+	Type       string     `json:"type" doc:"Its present name, with @VERSION if it is held to one, or as written if there is no such component."`
+	Unknown    bool       `json:"unknown,omitempty" doc:"There is no such component."`
+	ImportNote string     `json:"importNote,omitempty" doc:"Why an import left it as a placeholder, from the comment above it. That may have been put right since."`
 	Properties []Property `json:"properties" doc:"Those that are set, in order."`
 }
 

@@ -115,7 +115,7 @@ type action struct {
 // The settings that each kind of part has.
 const (
 	ofJunction  = " description disabled"
-	ofService   = ofJunction + " type properties"
+	ofService   = ofJunction + " type properties placeholder"
 	ofProcessor = ofService + " workers key schedule retry penalty primary"
 	ofGroup     = ofJunction + " intake release provenance"
 	ofFlow      = " description provenance run checkpoint lossTolerant pauseAtErrors pauseAtErrorRate searchAttributes"

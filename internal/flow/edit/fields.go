@@ -56,6 +56,7 @@ func (t *tree) fields(n *node) (all []field) {
 	}
 	add("description", n.Description.Value, inner)
 	add("type", n.Type.Value, inner)
+	add("placeholder", n.Placeholder.Value, inner)
 	for _, p := range n.Properties {
 		all = append(all, n.propertyField(p))
 	}

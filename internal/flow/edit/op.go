@@ -46,6 +46,7 @@ type Assignment struct {
 type Settings struct {
 	Description *string `json:"description,omitempty"`
 	Disabled    *string `json:"disabled,omitempty" doc:"true or false."`
+	Placeholder *string `json:"placeholder,omitempty" doc:"Why a processor or service must not start. Unsetting it also removes the comment that an import left."`
 
 	Workers  *string   `json:"workers,omitempty"`
 	Key      *string   `json:"key,omitempty"`
@@ -139,7 +140,7 @@ type plainSetting struct {
 
 func (s *Settings) plain(n *node, whole *flow.Settings) []plainSetting {
 	return []plainSetting{
-		{&s.Description, &n.Description}, {&s.Disabled, &n.Disabled},
+		{&s.Description, &n.Description}, {&s.Disabled, &n.Disabled}, {&s.Placeholder, &n.Placeholder},
 		{&s.Workers, &n.Workers}, {&s.Key, &n.Key}, {&s.Penalty, &n.Penalty}, {&s.Primary, &n.Primary},
 		{&s.Intake, &n.intake}, {&s.Release, &n.release}, {&s.Provenance, &n.provenance},
 		{&s.Checkpoint, &whole.Checkpoint}, {&s.LossTolerant, &whole.LossTolerant},

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/flow"
 )
 
@@ -33,6 +32,9 @@ func (e *editor) configure(n *node, op *Op) error {
 		if *s.api != nil {
 			s.model.Value = **s.api
 		}
+	}
+	if op.Placeholder != nil && *op.Placeholder == "" {
+		n.dropImportNote()
 	}
 	if op.Schedule != nil {
 		n.Schedule = op.Schedule.model()
@@ -98,55 +100,3 @@ func (e *editor) assign(n *node, a Assignment, field string) error {
 	n.Properties = slices.Insert(n.Properties, at, moved)
 	return nil
 }
-
-// setType makes a node another component, unless name is empty. It keeps the properties and routes that both have.
-func (e *editor) setType(n *node, name string) error {
-	if name == "" {
-		return nil
-	}
-	component, err := e.catalog.Find(name)
-	switch {
-	case err != nil:
-		return blame("type", err)
-	case component.Kind == decl.Service && n.kind != flow.KindService:
-		return refuse("type", "%s is a service, and not a processor", component.Name)
-	case component.Kind != decl.Service && n.kind == flow.KindService:
-		return refuse("type", "%s is a processor, and not a service", component.Name)
-	case component == n.component:
-		return nil
-	case n.parent != nil && !takesInput(component) && len(n.arriving()) > 0:
-		return refuse("type", "%s is a source, and a connection leads here; remove that first", component.Name)
-	}
-	old := *n
-	if n.Type.Value, n.component = component.Name, component; old.component == nil {
-		return nil // a misspelt type is put right, and all was meant for this one
-	}
-	n.Properties = nil
-	for _, p := range old.Properties {
-		ownName := old.component.Property(p.Name.Value) == nil && component.Dynamic != nil
-		if present := old.canonical(p.Name.Value); component.Property(p.Name.Value) == nil && !ownName {
-			p.Name.Value = present
-		}
-		if (ownName || component.Property(p.Name.Value) != nil) && n.property(p.Name.Value) < 0 {
-			n.Properties = append(n.Properties, p)
-		}
-	}
-	instance := n.instance()
-	kept := func(name *flow.Text) bool {
-		if _, has := instance.Relationship(name.Value); !has {
-			name.Value = old.presentName(name.Value)
-		}
-		_, has := instance.Relationship(name.Value)
-		return has
-	}
-	n.routes = slices.DeleteFunc(n.routes, func(r *route) bool { return !kept(&r.name) })
-	n.Retry.On = nil
-	for _, on := range old.Retry.On {
-		if kept(&on) {
-			n.Retry.On = append(n.Retry.On, on)
-		}
-	}
-	return nil
-}
-
-func takesInput(c *decl.Component) bool { return c == nil || c.Fed().Kind != decl.Source }
