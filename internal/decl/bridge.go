@@ -35,6 +35,9 @@ type Hooks struct {
 	Transform func(context.Context, *txn.File) (relationship string, err error)
 	Poll      func(context.Context, *txn.Tx) error
 	Batch     func(context.Context, *txn.Tx, []*txn.File) error // Send or Process
+	// Ahead gives a Transform for these inputs, in this order, which works on many at once. It runs no further ahead than
+	// a FlowFile that fails for a passing fault or goes to one of stopAt, where "" stands for any failure.
+	Ahead func(files []*txn.File, stopAt []string) func(context.Context, *txn.File) (relationship string, err error)
 
 	Open    func(context.Context, *txn.Env) error
 	Finish  func(context.Context) error

@@ -13,7 +13,7 @@ import (
 
 // Instance is a configured component that has done no I/O yet.
 type Instance struct {
-	Value         any // a pointer to the component's struct
+	Value         any // a pointer to the component's struct, or a *Foreign
 	Hooks         Hooks
 	Traits        Traits
 	Relationships []Relationship // with those that its settings add
@@ -51,6 +51,9 @@ type build struct {
 	written   map[*Property]Value
 	secrets   []string
 	problems  []*Problem
+
+	writesAbroad bool // it uses a record writer of another process
+	usesOthers   bool // it uses a service that is not one of records
 }
 
 // Build parses and validates a config, and reports every problem. The instance is never nil, so that its
@@ -58,6 +61,9 @@ type build struct {
 func (c *Component) Build(config Config, services Services) (*Instance, []*Problem) {
 	if c.Err != nil {
 		return &Instance{}, []*Problem{{Message: c.Err.Error()}}
+	}
+	if c.Plugin != nil {
+		return c.Plugin.Remote.Build(c, config, services)
 	}
 	pointer := reflect.New(c.Type)
 	b := &build{component: c, config: config, services: services, value: pointer.Elem(), written: map[*Property]Value{}}
@@ -75,6 +81,7 @@ func (c *Component) Build(config Config, services Services) (*Instance, []*Probl
 		b.special(s.Field).Store(s, in.Value)
 	}
 	b.consult(in)
+	b.allowDrafts(in)
 
 	in.Secrets = b.secrets
 	redactor := redact.New(b.secrets)

@@ -25,7 +25,9 @@ type Component struct {
 	Name       string
 	OlderNames []string
 	Kind       Kind
-	Type       reflect.Type // the struct
+	Type       reflect.Type // the struct; nil for a plug-in's
+	Plugin     *Origin      // nil for one that is compiled in
+	Help       string       // of a plug-in's; the catalog has that of the others
 
 	Properties    []*Property
 	Dynamic       *Property // describes user-named properties, if it takes any
@@ -58,8 +60,27 @@ func (c *Component) Fed() *Component {
 
 // HasMethod tells whether it has one of the optional methods, such as Seek.
 func (c *Component) HasMethod(name string) bool {
+	if c.Plugin != nil {
+		return slices.Contains(c.Plugin.Remote.Methods(c), name)
+	}
 	_, has := reflect.PointerTo(c.Type).MethodByName(name)
 	return has
+}
+
+// Implements tells whether a component of this process can use c through an interface.
+func (c *Component) Implements(iface reflect.Type) bool {
+	if c.Plugin != nil {
+		return c.Plugin.Remote.Implements(c, iface)
+	}
+	return reflect.PointerTo(c.Type).Implements(iface)
+}
+
+// Same tells whether both run the same code. Either may be nil. A plug-in that is loaded again counts as other code.
+func (c *Component) Same(other *Component) bool {
+	if c == nil || other == nil {
+		return c == other
+	}
+	return c.Type == other.Type && c.Plugin == other.Plugin && (c.Plugin == nil || c.Name == other.Name)
 }
 
 // Handle is the SDK's opaque view of a Component.
@@ -73,8 +94,9 @@ func (h Handle) Component() *Component { return h.component }
 
 // Field is the place of a declaration in Go source, which is where its help text stands.
 type Field struct {
-	Owner reflect.Type // the struct that declares it, perhaps an embedded one
+	Owner reflect.Type // the struct that declares it, perhaps an embedded one; nil in a plug-in's component
 	Name  string
+	Help  string // in a plug-in's component
 	index []int
 }
 
@@ -105,6 +127,8 @@ type Property struct {
 	Min, Max    string
 	When        []Condition
 	Service     reflect.Type // the interface that a referenced service must have
+	// Accepts tells which services a plug-in's property can refer to. Its Service may be only a stand-in.
+	Accepts func(*Component) bool
 	// Unsupported is why Weir refuses any value but the default.
 	Unsupported string
 }
@@ -171,5 +195,11 @@ func (c *Component) findProperty(match func(string) bool) *Property {
 
 // Offers tells whether c is a service that p can refer to.
 func (c *Component) Offers(p *Property) bool {
-	return c.Kind == Service && p.Service != nil && reflect.PointerTo(c.Type).Implements(p.Service)
+	if c.Kind != Service || p.Service == nil {
+		return false
+	}
+	if p.Accepts != nil {
+		return p.Accepts(c)
+	}
+	return c.Implements(p.Service)
 }

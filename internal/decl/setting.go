@@ -69,6 +69,9 @@ func (s Setting) service(name string, field reflect.Value) error {
 	if err != nil {
 		return err
 	}
+	if service, err = s.build.reach(name, service, field.Type()); err != nil {
+		return err
+	}
 	value := reflect.ValueOf(service)
 	if !value.Type().Implements(field.Type()) {
 		return fmt.Errorf("service %q is a %s, which is not a %s", name, reflect.Indirect(value).Type().Name(), field.Type().Name())

@@ -73,8 +73,7 @@ func sameUnit(a, b plan.Unit, expressions ...string) bool {
 	if !maps.Equal(a.Config.Variables, b.Config.Variables) {
 		a.Config, b.Config = a.Config.Narrowed(a.Component, expressions...), b.Config.Narrowed(b.Component, expressions...)
 	}
-	sameType := a.Component == b.Component || a.Component != nil && b.Component != nil && a.Component.Type == b.Component.Type
-	return sameType && reflect.DeepEqual(a.Config, b.Config) && maps.Equal(a.Services, b.Services)
+	return a.Component.Same(b.Component) && reflect.DeepEqual(a.Config, b.Config) && maps.Equal(a.Services, b.Services)
 }
 
 // Impact is what applying a plan would do now.

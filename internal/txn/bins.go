@@ -111,6 +111,9 @@ func (tx *Tx) Release(name string) []*File {
 	c := tx.bins.change(name)
 	files := make([]*File, 0, c.Count)
 	if kept := tx.bins.kept[name]; kept != nil && !c.emptied {
+		if tx.remote != nil {
+			files = tx.remote.Release(name)
+		}
 		for _, held := range kept.entries {
 			files = append(files, tx.Input(held.File, held.Entry))
 		}

@@ -30,6 +30,7 @@ func (f *File) Size() int64 { return f.now.Content.Size() }
 func (f *File) Input() record.Input {
 	extent := f.now.Content.Extent
 	if extent == nil {
+		f.tx.needData()
 		return record.Input{Data: f.now.Content.Data}
 	}
 	return record.Input{Large: io.NewSectionReader(contentFile{f.tx, extent.File}, extent.Offset, extent.Size)}
@@ -56,6 +57,7 @@ func (f *File) Spill() {
 // Bytes returns the whole content, which must not be changed.
 func (f *File) Bytes() ([]byte, error) {
 	if f.now.Content.Extent == nil {
+		f.tx.needData()
 		return slices.Clip(f.now.Content.Data), nil // an append must not reach what other FlowFiles share
 	}
 	if f.Size() > MaxLoaded {

@@ -114,13 +114,17 @@ func (f *File) Fork() *File {
 	child := f.tx.memory.file()
 	child.tx, child.now = f.tx, f.now
 	child.now.ID, child.now.Entered = f.tx.newID(), f.tx.millis()
+	f.addChild(child)
+	return child
+}
+
+func (f *File) addChild(child *File) {
 	if f.lastChild == nil {
 		f.firstChild = child
 	} else {
 		f.lastChild.sibling = child
 	}
 	f.lastChild = child
-	return child
 }
 
 // FirstChild returns the first fork of f, or nil.

@@ -38,7 +38,7 @@ func (tx *Tx) State(key string) []byte {
 		return tx.state.changes[i].Value
 	}
 	tx.state.readKeys = append(tx.state.readKeys, key)
-	return tx.env.host.State(key)
+	return tx.committed().State(key)
 }
 
 // StateUnder returns every key that starts with prefix, as this transaction sees them.
@@ -46,7 +46,12 @@ func (tx *Tx) StateUnder(prefix string) map[string][]byte {
 	if !slices.Contains(tx.state.readPrefixes, prefix) {
 		tx.state.readPrefixes = append(tx.state.readPrefixes, prefix)
 	}
-	values := tx.env.host.StateUnder(prefix)
+	return tx.PeekStateUnder(prefix)
+}
+
+// PeekStateUnder is StateUnder that does not count as a use of the keys.
+func (tx *Tx) PeekStateUnder(prefix string) map[string][]byte {
+	values := tx.committed().StateUnder(prefix)
 	for key, i := range tx.state.latest {
 		if value := tx.state.changes[i].Value; value == nil {
 			delete(values, key)

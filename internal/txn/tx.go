@@ -24,6 +24,7 @@ const idsAtOnce = 4096
 type Tx struct {
 	shared *Shared
 	env    *Env
+	remote Remote // nil unless it mirrors a transaction of another process
 	now    time.Time
 	memory arena
 
@@ -112,11 +113,19 @@ func (tx *Tx) Clone(f *flowfile.FlowFile) *flowfile.FlowFile {
 
 func (tx *Tx) newID() flowfile.ID {
 	if tx.nextID == tx.lastID {
-		tx.lastID = flowfile.ID(tx.shared.LastID.Add(idsAtOnce))
-		tx.nextID = tx.lastID - idsAtOnce
+		tx.takeIDs()
 	}
 	tx.nextID++
 	return tx.nextID
+}
+
+func (tx *Tx) takeIDs() {
+	if tx.remote != nil {
+		tx.nextID, tx.lastID = tx.remote.IDs()
+		return
+	}
+	tx.lastID = flowfile.ID(tx.shared.LastID.Add(idsAtOnce))
+	tx.nextID = tx.lastID - idsAtOnce
 }
 
 // millis reads the clock once, at first need, since a poll may wait long before it makes anything.
