@@ -67,10 +67,11 @@ func (c *converter) convert(source ast.Node, depth int) *Node {
 		}
 		return c.convert(n.Value, depth)
 	case *ast.LiteralNode:
-		node.Kind, node.Text = Scalar, n.Value.Value
+		node.Kind, node.Text, node.Quoted = Scalar, n.Value.Value, true
 	default:
 		if t := n.GetToken(); t.Type != token.ImplicitNullType {
 			node.Kind, node.Text = Scalar, c.text(t)
+			node.Quoted = t.Type == token.SingleQuoteType || t.Type == token.DoubleQuoteType
 		}
 	}
 	c.spend(node.Line, cost{bytes: len(node.Text)})

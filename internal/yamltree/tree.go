@@ -30,11 +30,13 @@ func (k Kind) String() string {
 
 // Node is one value. An alias shares its anchor's node, so a tree must not be changed.
 type Node struct {
-	Kind  Kind
-	Line  int
-	Text  string
-	Items []*Node
-	Pairs []Pair
+	Kind Kind
+	Line int
+	Text string
+	// Quoted says that a scalar was in quotes or a block, where YAML gives it no type.
+	Quoted bool
+	Items  []*Node
+	Pairs  []Pair
 	// Closing has, at the root, the comments after the last key.
 	Closing []string
 	// Short asks Write for one line, where that fits.
