@@ -12,12 +12,10 @@ import (
 	"sync"
 	"testing"
 	"time"
-	_ "time/tzdata"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/weirflow/weir/internal/builtin"
-	"github.com/weirflow/weir/internal/cli"
+	"github.com/weirflow/weir"
 	"github.com/weirflow/weir/internal/control"
 	"github.com/weirflow/weir/internal/testserver"
 )
@@ -27,7 +25,7 @@ const asWeir = "WEIR_E2E_AS_WEIR"
 // TestMain lets the test binary stand in for weir, which saves linking a second one.
 func TestMain(m *testing.M) {
 	if os.Getenv(asWeir) != "" {
-		os.Exit(cli.Main(builtin.Components()))
+		weir.Main()
 	}
 	os.Exit(m.Run())
 }

@@ -2,11 +2,8 @@
 package main
 
 import (
-	"os"
-
+	"github.com/weirflow/weir"
 	"github.com/weirflow/weir/bench/synthetic"
-	"github.com/weirflow/weir/internal/builtin"
-	"github.com/weirflow/weir/internal/cli"
 )
 
-func main() { os.Exit(cli.Main(append(builtin.Components(), synthetic.Components()...))) }
+func main() { weir.Main(synthetic.Components()...) }

@@ -1,12 +1,6 @@
 // Command weir moves data along flows.
 package main
 
-import (
-	"os"
-	_ "time/tzdata" // flows name time zones, and a container may have no database of them
+import "github.com/weirflow/weir"
 
-	"github.com/weirflow/weir/internal/builtin"
-	"github.com/weirflow/weir/internal/cli"
-)
-
-func main() { os.Exit(cli.Main(builtin.Components())) }
+func main() { weir.Main() }

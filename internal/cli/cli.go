@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -28,14 +29,17 @@ type app struct {
 	log     io.Writer // progress, problems and logs
 	self    string    // how the user starts Weir
 
+	sdkSource fs.FS
+
 	json bool
 	data datadir.Folder
 }
 
-// Main runs the command that the process's arguments name, and returns its exit code.
-func Main(components []sdk.Component) int {
+// Main runs the command that the process's arguments name, and returns its exit code. sdkSource is what a new
+// plug-in's project gets a copy of.
+func Main(components []sdk.Component, sdkSource fs.FS) int {
 	heap.Pace()
-	a := &app{in: os.Stdin, out: os.Stdout, log: os.Stderr, self: self()}
+	a := &app{in: os.Stdin, out: os.Stdout, log: os.Stderr, self: self(), sdkSource: sdkSource}
 	var err error
 	if a.catalog, err = catalog.New(components...); err != nil {
 		return a.exit(err)
@@ -81,6 +85,7 @@ func (a *app) root() *cobra.Command {
 	section("Write a flow", a.initCommand(), a.checkCommand(), a.testCommand(), a.componentsCommand(), a.evalCommand())
 	section("Run it", a.runCommand(), a.statusCommand(), a.runsCommand(), a.pauseCommand(), a.resumeCommand(), a.stateCommand(), a.errorsCommand())
 	section("Share a server", a.serveCommand(), a.applyCommand(), a.usersCommand(), a.backupCommand())
+	section("Add your own processors", a.pluginCommand())
 	section("Check a copy", a.compareCommand())
 	root.AddCommand(a.versionCommand())
 	return root

@@ -26,10 +26,14 @@ func (a *app) versionCommand() *cobra.Command {
 	}
 }
 
-// version returns the tag or commit that Go stamped on the binary.
+// version returns the tag or commit that Go stamped on Weir's module, which in a user's own binary is not the main one.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == "github.com/weirflow/weir" && m.Replace == nil && m.Version != "" && m.Version != "(devel)" {
+				return m.Version
+			}
+		}
 	}
 	return "development"
 }

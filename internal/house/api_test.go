@@ -14,10 +14,11 @@ import (
 
 var addAPI = flag.Bool("add-api", false, "add what the SDK newly exports to testdata/api.txt")
 
-// api lists what the SDK exports, a line for each name. A constant's line has its place, which iota makes its value.
+// api lists what the SDK and the root package export, a line for each name. A constant's line has its place, which iota makes its value.
 func api(t *testing.T) (lines []string) {
 	for name, file := range sources(t) {
-		if !strings.HasPrefix(name, "sdk/") || strings.HasSuffix(name, "_test.go") || !ast.FileExports(file) {
+		public := strings.HasPrefix(name, "sdk/") || path.Dir(name) == "."
+		if !public || strings.HasSuffix(name, "_test.go") || !ast.FileExports(file) {
 			continue
 		}
 		add := func(format string, args ...any) {

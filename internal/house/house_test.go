@@ -97,8 +97,8 @@ var mayImport = map[string][]string{
 // importedOnlyBy holds the upper packages, and those that are for tests alone.
 var importedOnlyBy = map[string][]string{
 	"internal/components": {"internal/builtin"},
-	"internal/builtin":    {"cmd", "bench", "internal/catalog/gen"},
-	"internal/cli":        {"cmd", "bench"},
+	"internal/builtin":    {".", "bench", "internal/catalog/gen"},
+	"internal/cli":        {"."},
 	"internal/demo":       {"internal/cli"},
 	"internal/testserver": {"bench", "e2e", "internal/testserver"},
 	"sdk/sdktest":         {"internal/componenttest", "internal/formattest"},
