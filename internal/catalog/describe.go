@@ -19,6 +19,11 @@ type Description struct {
 	RestrictedBySetting bool `json:"restrictedBySetting"`
 	Effects             bool `json:"outsideEffects"`
 
+	Plugin string `json:"plugin,omitempty" doc:"The name of the plug-in that adds it."`
+	// PluginVersion is the one that is described.
+	PluginVersion string   `json:"pluginVersion,omitempty"`
+	Versions      []string `json:"versions,omitempty" doc:"All in which a plug-in's component is loaded, the newest first."`
+
 	Properties []Property `json:"properties"`
 	UserNamed  *Property  `json:"userNamed,omitempty"`
 
@@ -55,15 +60,18 @@ type Relationship struct {
 	When    []string  `json:"when,omitempty"`
 }
 
-// Describe joins a component's declaration with its help.
+// Describe joins a component's declaration with its help. A plug-in's brings its own.
 func (c *Catalog) Describe(component *decl.Component, help Help) Description {
-	text := help[HelpKey(component.Type, "")]
+	text := help.of(component.Type, "", component.Help)
 	d := Description{
 		Type: component.Name, Aliases: list(component.OlderNames), Kind: component.Kind,
 		Summary: summary(component.Name, text), Help: text,
 		Restricted: component.AlwaysRestricted(), RestrictedBySetting: component.Confinable,
 		Effects: component.OutsideEffects, DynamicRoutes: component.DynamicRoutes,
 		Properties: []Property{}, Relationships: []string{}, Routes: []Relationship{}, Writes: list(component.Writes),
+	}
+	if origin := component.Plugin; origin != nil {
+		d.Plugin, d.PluginVersion, d.Versions = origin.Name, origin.Version, c.Versions(component)
 	}
 	for _, p := range component.Properties {
 		d.Properties = append(d.Properties, c.property(p, help))
@@ -75,7 +83,7 @@ func (c *Catalog) Describe(component *decl.Component, help Help) Description {
 		d.Relationships = append(d.Relationships, r.Name)
 		d.Routes = append(d.Routes, Relationship{
 			Name: r.Name, Aliases: list(r.OlderNames), Role: r.Role, When: conditions(r.When),
-			Help: help[HelpKey(r.Field.Owner, r.Field.Name)],
+			Help: help.of(r.Field.Owner, r.Field.Name, r.Field.Help),
 		})
 	}
 	return d
@@ -83,11 +91,14 @@ func (c *Catalog) Describe(component *decl.Component, help Help) Description {
 
 func (c *Catalog) property(p *decl.Property, help Help) Property {
 	described := Property{
-		Name: p.Name, Aliases: list(p.OlderNames), Help: help[HelpKey(p.Field.Owner, p.Field.Name)],
+		Name: p.Name, Aliases: list(p.OlderNames), Help: help.of(p.Field.Owner, p.Field.Name, p.Field.Help),
 		Type: p.Type, Default: p.Default, Required: p.Required, Sensitive: p.Sensitive, Expression: p.Expression,
 		Values: p.Values, Min: p.Min, Max: p.Max, When: conditions(p.When), Unsupported: p.Unsupported,
 	}
-	for _, service := range c.all {
+	if p.Service == nil {
+		return described
+	}
+	for _, service := range c.All() {
 		if service.Offers(p) {
 			described.Services = append(described.Services, service.Name)
 		}

@@ -82,6 +82,12 @@ func (r Relationship) Facts(code func(string) string) string {
 // Notes says in sentences what the declaration adds to a component's help.
 func (d Description) Notes(code func(string) string) string {
 	var notes []string
+	if d.Plugin != "" {
+		notes = append(notes, "This is version "+d.PluginVersion+", from the plug-in "+code(d.Plugin)+".")
+	}
+	if len(d.Versions) > 1 {
+		notes = append(notes, "Its versions are "+strings.Join(d.Versions, ", ")+"; "+code(d.Type+"@"+d.PluginVersion)+" keeps a step on this one.")
+	}
 	if len(d.Aliases) > 0 {
 		notes = append(notes, "It also loads as "+each(d.Aliases, code)+".")
 	}

@@ -22,6 +22,14 @@ var BuiltinHelp = sync.OnceValue(func() (help Help) {
 	return help
 })
 
+// of returns a doc comment, or what a plug-in sent for a struct that is not in this process.
+func (h Help) of(owner reflect.Type, field, sent string) string {
+	if owner == nil {
+		return sent
+	}
+	return h[HelpKey(owner, field)]
+}
+
 // HelpKey names the doc comment of a struct, or of its field if one is given.
 func HelpKey(owner reflect.Type, field string) string {
 	name, _, _ := strings.Cut(owner.Name(), "[") // a generic type has one comment for all its instances

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/weirflow/weir/internal/control"
 	"github.com/weirflow/weir/internal/datadir"
 	"github.com/weirflow/weir/internal/heap"
+	"github.com/weirflow/weir/internal/plugin/folder"
 	"github.com/weirflow/weir/internal/redact"
 	"github.com/weirflow/weir/internal/term"
 	"github.com/weirflow/weir/sdk"
@@ -30,6 +33,8 @@ type app struct {
 	self    string    // how the user starts Weir
 
 	sdkSource fs.FS
+	plugins   *folder.Folder // nil unless the command takes them
+	pluginLog atomic.Pointer[slog.Logger]
 
 	json bool
 	data datadir.Folder
@@ -56,7 +61,7 @@ func Main(components []sdk.Component, sdkSource fs.FS) int {
 	if err != nil && !started {
 		err = usage("%s\nSee `%s --help`.", strings.TrimSpace(err.Error()), command.CommandPath())
 	}
-	if failed := profiles.stop(); err == nil {
+	if failed := errors.Join(a.closePlugins(), profiles.stop()); err == nil {
 		err = failed
 	}
 	return a.exit(err)
@@ -88,6 +93,7 @@ func (a *app) root() *cobra.Command {
 	section("Add your own processors", a.pluginCommand())
 	section("Check a copy", a.compareCommand())
 	root.AddCommand(a.versionCommand())
+	a.offerPlugins(root)
 	return root
 }
 

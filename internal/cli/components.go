@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weirflow/weir/internal/catalog"
+	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/term"
 )
 
@@ -24,13 +25,13 @@ func (a *app) componentsCommand() *cobra.Command {
 }
 
 func (a *app) components(types []string) error {
-	components := a.catalog.All()
-	if len(types) > 0 {
-		component, err := a.catalog.Find(types[0])
-		if err != nil {
-			return usage("%v", err)
-		}
-		components = append(components[:0], component)
+	var components []*decl.Component
+	if len(types) == 0 {
+		components = a.catalog.All()
+	} else if component, err := a.catalog.Find(types[0]); err != nil {
+		return usage("%v", err)
+	} else {
+		components = append(components, component)
 	}
 	all := make([]catalog.Description, len(components))
 	for i, component := range components {
@@ -62,7 +63,7 @@ func (a *app) printCatalog(all []catalog.Description) {
 		rows = append(rows, []string{section.Title})
 		for _, d := range section.Components {
 			name := "  " + d.Type
-			for line := range strings.Lines(term.Wrap(d.Summary, "", room)) {
+			for line := range strings.Lines(term.Wrap(term.Block(d.Summary+origin(d)), "", room)) {
 				rows, name = append(rows, []string{name, strings.TrimSpace(line)}), ""
 			}
 		}
@@ -70,6 +71,13 @@ func (a *app) printCatalog(all []catalog.Description) {
 	}
 	term.Table(a.out, rows)
 	fmt.Fprintln(a.out, "`weir components TYPE` shows a component's properties and relationships.")
+}
+
+func origin(d catalog.Description) string {
+	if d.Plugin == "" {
+		return ""
+	}
+	return " (plug-in " + d.Plugin + ")"
 }
 
 func (a *app) printHelp(d catalog.Description) {
@@ -81,7 +89,7 @@ func (a *app) printHelp(d catalog.Description) {
 	}
 	paragraph := func(indent string, texts ...string) {
 		for _, text := range texts {
-			fmt.Fprint(a.out, term.Wrap(text, indent, width))
+			fmt.Fprint(a.out, term.Wrap(term.Block(text), indent, width))
 		}
 	}
 	section := func(title string, length int) {

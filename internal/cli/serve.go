@@ -43,6 +43,7 @@ func (s *serverFlags) config() (config server.Config, _ error) {
 func (a *app) serveCommand() *cobra.Command {
 	var which serverFlags
 	var listen string
+	var plugins folderFlag
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run many flows behind an HTTP API, and change them while they run",
@@ -58,6 +59,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if command.Flags().Changed("listen") {
 				config.Listen = listen
 			}
+			config.Plugins = cmp.Or(setting.Path(plugins), setting.Path(os.Getenv(pluginsVariable)), config.Plugins)
 			if err := config.Validate(); err != nil {
 				return usage("%v", err)
 			}
@@ -65,6 +67,7 @@ func (a *app) serveCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&listen, "listen", "", "the `HOST:PORT` to listen on (default 127.0.0.1:8080)")
+	command.Flags().Var(&plugins, "plugins", "the `FOLDER` of plug-ins (default $"+pluginsVariable+", or plugins in the server's folder)")
 	which.add(command.Flags())
 	return command
 }

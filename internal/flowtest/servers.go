@@ -2,7 +2,6 @@ package flowtest
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/weirflow/weir/internal/plan"
@@ -57,6 +56,5 @@ func (r *rig) refuseServers() {
 
 // Connects tells whether `weir check --connect` has anything to try for a service, other than this machine's files.
 func Connects(service plan.Unit) bool {
-	_, verifies := reflect.PointerTo(service.Component.Type).MethodByName("Verify")
-	return verifies && !service.Component.Restricted
+	return service.Component.HasMethod("Verify") && !service.Component.Restricted
 }

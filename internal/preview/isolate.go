@@ -86,7 +86,7 @@ func keepApart(p *plan.Plan) {
 		}
 	}
 	for i, s := range p.Services {
-		if reflect.PointerTo(s.Component.Type).Implements(reflect.TypeFor[sdk.Cache]()) {
+		if s.Component.Implements(reflect.TypeFor[sdk.Cache]()) {
 			p.Services[i] = plan.Service{Unit: plan.Unit{ID: s.ID, Name: s.Name}, Provided: &emptyCache{values: map[string][]byte{}}}
 		}
 	}

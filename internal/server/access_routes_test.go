@@ -87,6 +87,7 @@ func signInProbes() []probe {
 		get("/components?search=json", signedIn),
 		get("/components/{type}", signedIn),
 		get("/functions", signedIn),
+		get("/plugins", signedIn),
 	}
 }
 

@@ -20,6 +20,7 @@ const DefaultFolder = ".weir-server"
 // Config is the server's configuration file. A zero setting means the default. docs/server.md has every key.
 type Config struct {
 	Data          setting.Path   `key:"data"`
+	Plugins       setting.Path   `key:"plugins"`
 	Memory        setting.Size   `key:"memory"`
 	DiskReserve   setting.Size   `key:"disk-reserve"`
 	ProvenanceCap SizeOrOff      `key:"provenance-cap"`

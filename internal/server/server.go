@@ -18,6 +18,7 @@ import (
 	"github.com/weirflow/weir/internal/server/lineage"
 	"github.com/weirflow/weir/internal/server/monitoring"
 	"github.com/weirflow/weir/internal/server/page"
+	"github.com/weirflow/weir/internal/server/plugins"
 	"github.com/weirflow/weir/internal/server/tasks"
 	"github.com/weirflow/weir/internal/server/trial"
 	"github.com/weirflow/weir/internal/server/versions"
@@ -46,7 +47,7 @@ func Open(ctx context.Context, config Config, p Process) (*Server, error) {
 	s := &Server{front: listening}
 	s.Core, err = core.Open(core.Options{
 		Folder: string(config.Data), Key: string(config.SecretKey), Catalog: p.Catalog, Log: p.Log, URL: listening.URL(), Version: p.Version,
-		Memory: int64(config.Memory), DiskReserve: int64(config.DiskReserve),
+		PluginFolder: string(config.Plugins), Memory: int64(config.Memory), DiskReserve: int64(config.DiskReserve),
 		ProvenanceCap: int64(config.ProvenanceCap.Size), NoProvenance: config.ProvenanceCap.Off,
 	})
 	if err != nil {
@@ -74,6 +75,7 @@ func (s *Server) mount(config Config) (err error) {
 		flows.Mount(c),
 		inside.Mount(c),
 		trial.Mount(c),
+		plugins.Mount(c),
 		lineage.Mount(c),
 		versions.Mount(c),
 		tasks.Mount(c),

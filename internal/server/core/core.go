@@ -2,6 +2,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,11 +12,13 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gofrs/flock"
 
 	"github.com/weirflow/weir/internal/catalog"
+	"github.com/weirflow/weir/internal/plugin/folder"
 	"github.com/weirflow/weir/internal/server/api"
 	"github.com/weirflow/weir/internal/server/db"
 	"github.com/weirflow/weir/internal/server/workspace"
@@ -27,6 +30,7 @@ const (
 	DatabaseName = "server.db"
 	KeyName      = "secret.key"
 	flowsName    = "flows"
+	pluginsName  = "plugins"
 	lockName     = "lock"
 )
 
@@ -34,9 +38,12 @@ const (
 type Options struct {
 	Folder string
 	// Key encrypts the secrets. Without it, one is made and kept in the folder.
-	Key     string
+	Key string
+	// Catalog has the built-in components, and in a Core those of its plug-ins too.
 	Catalog *catalog.Catalog
-	Log     *slog.Logger
+	// PluginFolder is within Folder by default.
+	PluginFolder string
+	Log          *slog.Logger
 	// URL is where people reach the server, with any path prefix and no slash at its end.
 	URL     string
 	Version string
@@ -52,6 +59,10 @@ type Core struct {
 	Vault *vault.Vault
 	API   *api.Router
 	Flows *workspace.Workspace
+
+	Plugins *folder.Folder
+	// CatalogChanges grows when the plug-in folder has changed, and the flows have followed.
+	CatalogChanges atomic.Int64
 
 	ready   atomic.Bool
 	jobs    []func(context.Context)
@@ -78,8 +89,11 @@ func Open(o Options) (_ *Core, err error) {
 	if c.Vault, err = c.openVault(); err != nil {
 		return nil, err
 	}
+	if err := c.openPlugins(); err != nil {
+		return nil, err
+	}
 	c.Flows, err = workspace.New(workspace.Options{
-		Folder: filepath.Join(o.Folder, flowsName), DB: c.DB, Vault: c.Vault, Catalog: o.Catalog, Log: o.Log,
+		Folder: filepath.Join(o.Folder, flowsName), DB: c.DB, Vault: c.Vault, Catalog: c.Catalog, Log: o.Log,
 		Memory: o.Memory, DiskReserve: o.DiskReserve, ProvenanceCap: o.ProvenanceCap, NoProvenance: o.NoProvenance,
 	})
 	if err != nil {
@@ -101,6 +115,21 @@ func (c *Core) lock() error {
 		return fmt.Errorf("another server is using %s", c.Folder)
 	}
 	c.OnClose(lock.Unlock)
+	return nil
+}
+
+func (c *Core) openPlugins() error {
+	path, err := filepath.Abs(cmp.Or(c.PluginFolder, filepath.Join(c.Folder, pluginsName)))
+	if err == nil {
+		err = os.MkdirAll(path, 0o755)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot make the plug-in folder: %w", err)
+	}
+	c.Plugins = folder.New(context.Background(), folder.Options{Path: path, Copies: c.Folder, Builtin: c.Catalog, Log: c.Log})
+	c.Catalog = c.Plugins.Catalog()
+	c.CatalogChanges.Store(time.Now().UnixMilli()) // so that it differs after a restart too
+	c.OnClose(c.Plugins.Close)
 	return nil
 }
 

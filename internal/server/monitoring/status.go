@@ -14,6 +14,7 @@ import (
 type Stamp struct {
 	Sequence int64     `json:"sequence" doc:"It grows by one each second, and starts again with the server."`
 	Time     time.Time `json:"time"`
+	Catalog  int64     `json:"catalog" doc:"It differs once the plug-ins do. The list of components, and a flow's problems at the same revision, may then differ too."`
 	Partial  bool      `json:"partial,omitempty" doc:"In an event: the lists have only what changed since the event before."`
 }
 
@@ -141,7 +142,7 @@ func (s *snapshot) totals(group string) Totals {
 func (m *monitoring) status(s *snapshot, sees sight, group string) Status {
 	within := func(id string) bool { return group == "" || slices.Contains(s.layout.around(id), group) }
 	bulletins, inGroups := m.bulletins.counts(s.flow.ID), map[string]int{}
-	status := Status{Stamp: Stamp{Sequence: s.sequence, Time: s.Time.UTC()}, Flow: m.summary(s, sees), Watchers: m.presence.seen(s.flow.ID, sees)}
+	status := Status{Stamp: Stamp{Sequence: s.sequence, Time: s.Time.UTC(), Catalog: m.core.CatalogChanges.Load()}, Flow: m.summary(s, sees), Watchers: m.presence.seen(s.flow.ID, sees)}
 	if group == "" && sees.whole {
 		status.Steps, status.Queues = make([]Step, 0, len(s.Steps)), make([]Queue, 0, len(s.Queues))
 	}

@@ -96,7 +96,7 @@ func (m *monitoring) flowStatus(ctx context.Context, in *GroupChoice) (Status, e
 
 func (m *monitoring) overview(ctx context.Context) Overview {
 	beat, views := m.sampler.beat.Load(), api.Allowed(ctx, viewing())
-	overview := Overview{Stamp: Stamp{Sequence: beat.sequence, Time: beat.time.UTC()}}
+	overview := Overview{Stamp: Stamp{Sequence: beat.sequence, Time: beat.time.UTC(), Catalog: m.core.CatalogChanges.Load()}}
 	if views(access.Place{}) {
 		overview.Instance = &beat.instance
 	}

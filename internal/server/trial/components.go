@@ -31,7 +31,7 @@ type Functions struct {
 
 // Provider is where a component comes from.
 type Provider struct {
-	Origin  string `json:"origin" doc:"weir, or the Go module that adds it."`
+	Origin  string `json:"origin" doc:"weir, or the plug-in or Go module that adds it."`
 	Version string `json:"version" doc:"Of its origin."`
 }
 
@@ -43,6 +43,8 @@ type ListedComponent struct {
 	Summary    string    `json:"summary"`
 	Words      []string  `json:"words" doc:"What people may type to find it, in lower case."`
 	Restricted bool      `json:"restricted"`
+	Plugin     string    `json:"plugin,omitempty" doc:"The name of the plug-in that adds it."`
+	Versions   []string  `json:"versions,omitempty" doc:"All in which a plug-in's component is loaded, the newest first."`
 	Provider
 }
 
@@ -56,10 +58,12 @@ func (r routes) listComponents(_ context.Context, in *struct {
 	Kind   decl.Kind `query:"kind" enum:"source,transform,sink,processor,service"`
 }) (all Components, _ error) {
 	terms, scores, modules := strings.Fields(strings.ToLower(in.Search)), map[string]int{}, modules()
-	for _, c := range r.Catalog.All() {
-		d := r.Catalog.Describe(c, catalog.BuiltinHelp())
+	now := r.Catalog.Now()
+	for _, c := range now.All() {
+		d := now.Describe(c, catalog.BuiltinHelp())
 		listed := ListedComponent{
-			Type: d.Type, Aliases: d.Aliases, Kind: d.Kind, Summary: d.Summary, Words: wordsOf(c), Restricted: d.Restricted, Provider: r.provider(c, modules),
+			Type: d.Type, Aliases: d.Aliases, Kind: d.Kind, Summary: d.Summary, Words: wordsOf(c), Restricted: d.Restricted,
+			Plugin: d.Plugin, Versions: d.Versions, Provider: r.provider(c, modules),
 		}
 		if scores[d.Type] = listed.score(terms); scores[d.Type] > 0 && (in.Kind == "" || in.Kind == d.Kind) {
 			all.Components = append(all.Components, listed)
@@ -97,6 +101,9 @@ func modules() []*debug.Module {
 
 func (r routes) provider(c *decl.Component, modules []*debug.Module) Provider {
 	const builtIn = "github.com/weirflow/weir/internal/"
+	if c.Plugin != nil {
+		return Provider{Origin: c.Plugin.Name, Version: c.Plugin.Version}
+	}
 	source := c.Type.PkgPath()
 	if strings.HasPrefix(source, builtIn) {
 		return Provider{Origin: "weir", Version: r.Version}
@@ -129,7 +136,7 @@ type Component struct {
 }
 
 func (r routes) getComponent(_ context.Context, in *struct {
-	Type string `path:"type" maxLength:"300" doc:"Its name, or an older one."`
+	Type string `path:"type" maxLength:"300" doc:"Its name, or an older one. A plug-in's may have a version, as in Enrich@1.2.0."`
 }) (Component, error) {
 	c, err := r.Catalog.Find(in.Type)
 	if err != nil {

@@ -24,7 +24,7 @@ var plainWords = map[string]string{
 
 // wordsOf returns a component's names, their parts, its family, and the plain words for those.
 func wordsOf(c *decl.Component) []string {
-	words := []string{path.Base(c.Type.PkgPath())}
+	words := familyOf(c)
 	for _, name := range append([]string{c.Name}, c.OlderNames...) {
 		words = append(append(words, strings.ToLower(name)), partsOf(name)...)
 	}
@@ -33,6 +33,13 @@ func wordsOf(c *decl.Component) []string {
 	}
 	slices.Sort(words)
 	return slices.Compact(words)
+}
+
+func familyOf(c *decl.Component) []string {
+	if c.Plugin != nil {
+		return []string{strings.ToLower(c.Plugin.Name), "plugin", "plug-in"}
+	}
+	return []string{path.Base(c.Type.PkgPath())}
 }
 
 // partsOf cuts ConvertJSONToSQL into convert, json, to and sql.

@@ -23,7 +23,7 @@ type EventKind string
 // The kinds of event.
 const (
 	Created EventKind = "created"
-	// Edited is a new revision, or the same one with other values from a context or another grant.
+	// Edited is a new revision, or the same one with other values from a context, another grant or other plug-ins.
 	Edited  EventKind = "edited"
 	Deleted EventKind = "deleted"
 	Started EventKind = "started" // the flow, or some of its steps

@@ -32,9 +32,10 @@ type Revision struct {
 
 	Model *flow.Flow
 	Parts map[string]flow.Part
-	// Plan and Problems are set for the present revision and for a trial.
-	Plan     *plan.Plan
-	Problems flow.Problems
+	// Plan, Problems and PluginUses are set for the present revision and for a trial.
+	Plan       *plan.Plan
+	Problems   flow.Problems
+	PluginUses []PluginUse
 
 	secrets map[edit.SecretKey]string
 	// asGiven is Model with the lines of the file that was given, if Text is not that file.
@@ -164,9 +165,10 @@ func (w *Workspace) compiled(r *Revision, all *contexts, host bool) *Revision {
 		found, _, ok := all.supply(r.Contexts, r.Parts[group].Groups, name)
 		return flow.Supplied{Value: found.Value, Sealed: found.Secret}, ok
 	}
-	made := *r
+	made, components := *r, w.options.Catalog.Now()
+	made.PluginUses = pluginUses(&r.Model.Group, "", components)
 	made.Plan, made.Problems = flow.Compile(r.Model, flow.Options{
-		Catalog: w.options.Catalog, Supply: supply, Tolerant: true, Host: host, Advise: advice.For,
+		Catalog: components, Supply: supply, Tolerant: true, Host: host, Advise: advice.For,
 	})
 	if made.Plan != nil {
 		made.Plan.Moves = r.moves
