@@ -23,6 +23,8 @@ type Options struct {
 	// Supply gives a parameter that a group declares a value from outside the flow, in place of its own `value`.
 	// So the parameter's environment variable or file still comes first.
 	Supply func(group, name string) (Supplied, bool)
+	// Groups, if there are any, are the paths of the only groups that run. All else is as if it were disabled.
+	Groups []string
 	// Tolerant gives a plan in spite of mistakes within steps, services and routes. The steps that they affect are in it
 	// as invalid, with their queues, so that the rest can run.
 	Tolerant bool
@@ -35,7 +37,11 @@ type Options struct {
 	// Inspect adds problems that take I/O to find. It sees each component whose properties are valid.
 	Inspect func(component any) []*decl.Problem
 
-	edit func(*Flow) // between reading a file and compiling it
+	// Open, if set, is how Load reads a file.
+	Open func(path string) (File, error)
+
+	edit func(*Flow)       // between reading a file and compiling it
+	held map[string]string // see File.Secrets
 }
 
 // Supplied is a parameter's value from outside the flow.
@@ -61,14 +67,18 @@ type compiler struct {
 	services   map[string]*service // by id
 	parameters []*parameter
 	owners     map[string]string // the path that has each id
-	secrets    []string          // of components; the engine finds these itself
+	needs      map[owner][]owner
+	secrets    []string // of components; the engine finds these itself
 }
 
 // Compile checks a flow and reports every problem. Unless it is tolerant, the plan is nil if any is more than a warning.
 // It connects to nothing.
 func Compile(f *Flow, options Options) (*plan.Plan, Problems) {
 	var problems Problems
-	c := &compiler{reporter: reporter{problems: &problems}, Options: options, owners: map[string]string{}, services: map[string]*service{}}
+	c := &compiler{
+		reporter: reporter{problems: &problems}, Options: options,
+		owners: map[string]string{}, services: map[string]*service{}, needs: map[owner][]owner{},
+	}
 	if c.plan.Name = f.Name.Value; f.Name.isSet() {
 		c.checkName(f.Name, "the flow's name")
 	} else {
@@ -77,6 +87,7 @@ func Compile(f *Flow, options Options) (*plan.Plan, Problems) {
 
 	root := c.declare(&f.Group, nil)
 	c.checkOverrides()
+	c.checkGroups()
 	c.plan.Settings = root.values(c.reporter).settings(f.Settings)
 	for _, s := range c.scopes {
 		for _, service := range s.services {
@@ -96,6 +107,8 @@ func Compile(f *Flow, options Options) (*plan.Plan, Problems) {
 	if len(c.steps) == 0 && !c.Tolerant {
 		c.lacks(1, "the flow has no `processors`")
 	}
+	idle := c.idle()
+	c.excuse(idle)
 	runnable := c.runnable()
 	if runnable {
 		for _, s := range c.steps {
@@ -105,6 +118,7 @@ func Compile(f *Flow, options Options) (*plan.Plan, Problems) {
 		c.setAside()
 		c.review(f)
 	}
+	problems = c.worthTelling(idle)
 
 	secrets := slices.Concat(c.plan.Secrets, c.secrets)
 	c.plan.Overrides = c.overrides(secrets)
@@ -161,7 +175,7 @@ func (v values) settings(s Settings) plan.Settings {
 
 // revision digests the flow without its comments, layout and secret parameters.
 func (c *compiler) revision(f *Flow) string {
-	var used []string
+	used := append([]string(nil), c.Groups...)
 	for _, p := range c.parameters {
 		if p.state == sound && !p.secret {
 			used = append(used, p.Name.Value, p.value)

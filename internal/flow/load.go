@@ -11,16 +11,45 @@ import (
 	"github.com/weirflow/weir/internal/yamltree"
 )
 
+// File is the text of a flow, and where it came from.
+type File struct {
+	Path string
+	Text []byte
+	// Converted says that Text was made of a file in another format, whose lines it does not have.
+	Converted bool
+	// Secrets are values that such a file held, for parameters whose environment variable is not set.
+	Secrets map[string]string
+}
+
 // Load reads and compiles a flow file. The plan is nil if any problem is more than a warning.
 func Load(path string, options Options) (*plan.Plan, Problems) {
-	data, err := textfile.Read(path, yamltree.MaxSize)
-	if err != nil {
-		return nil, Problems{{File: path, Message: "cannot read the flow: " + cause(err)}}
+	open := options.Open
+	if open == nil {
+		open = func(path string) (File, error) {
+			data, err := textfile.Read(path, yamltree.MaxSize)
+			return File{Path: path, Text: data}, err
+		}
 	}
-	options.Folder = filepath.Dir(path)
-	compiled, problems := FromText(data, options)
+	file, err := open(path)
+	if err != nil {
+		return nil, Unread(path, err)
+	}
+	return file.Compile(options)
+}
+
+// Unread is the problem of a file that could not be read.
+func Unread(path string, err error) Problems {
+	return Problems{{File: path, Message: "cannot read the flow: " + cause(err)}}
+}
+
+// Compile is Load for a file that has been read.
+func (f File) Compile(options Options) (*plan.Plan, Problems) {
+	options.Folder, options.held = filepath.Dir(f.Path), f.Secrets
+	compiled, problems := FromText(f.Text, options)
 	for i := range problems {
-		problems[i].File = path
+		if problems[i].File = f.Path; f.Converted {
+			problems[i].Line = 0
+		}
 	}
 	return compiled, problems
 }

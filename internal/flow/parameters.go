@@ -30,6 +30,7 @@ type parameter struct {
 func (s *scope) declareParameters() {
 	for i := range s.Parameters {
 		p := &parameter{Parameter: &s.Parameters[i], reporter: s.compiler.only(s.path, s.id)}
+		p.parameter = p.Name.Value
 		if p.secret = p.Env.isSet() || p.File.isSet(); p.Secret.isSet() {
 			if s.compiler.failing(func() { p.secret = s.values(p.reporter).flag("secret", p.Secret) }) {
 				p.secret = true
@@ -104,11 +105,11 @@ func (s *scope) use(r reporter, text Text, used map[string]string) bool {
 		p := s.parameter(name)
 		if p == nil {
 			r.fail(text.Line, "there is no parameter %q%s", name, r.hint(name, s.parameterNames()))
-		} else if s.compiler.resolve(p) {
+		} else if s.compiler.need(r, p.owner()); s.compiler.resolve(p) {
 			used[name] = p.value
 			continue
 		} else {
-			s.compiler.echo(r, text.Line, "parameter %q has no value", name)
+			r.echo(text.Line, "parameter %q has no value", name)
 		}
 		complete = false
 	}
@@ -161,6 +162,9 @@ func (c *compiler) valueOf(p *parameter) (string, error) {
 	switch {
 	case p.Env.isSet():
 		if value, set := os.LookupEnv(p.Env.Value); set {
+			return value, nil
+		}
+		if value, held := c.held[p.Name.Value]; held {
 			return value, nil
 		}
 		missing = fmt.Errorf("set the environment variable %s, or %w", p.Env.Value, missing)

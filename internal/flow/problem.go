@@ -25,9 +25,14 @@ type Problem struct {
 	// NeedsHost says that it would be no mistake in a flow that may use the machine.
 	NeedsHost bool `json:"needsHost,omitempty"`
 
-	absence  bool // something is missing, perhaps only because it could not be read
-	confined bool // it leaves the rest of the flow able to run
+	absence   bool   // something is missing, perhaps only because it could not be read
+	confined  bool   // it leaves the rest of the flow able to run
+	echo      bool   // it follows from a mistake that is reported elsewhere
+	excused   bool   // it is a warning only because its part will not run
+	parameter string // the one at fault, of the group that is Part
 }
+
+func (p Problem) owner() owner { return owner{p.ID, p.parameter} }
 
 // RouteAt is a relationship of a step, and one of its targets as it was written.
 type RouteAt struct{ Relationship, To string }
@@ -71,13 +76,14 @@ const maxHints = 200
 
 // reporter adds problems about one part of a flow.
 type reporter struct {
-	problems *Problems
-	part     string
-	partID   string
-	property string
-	setting  string
-	route    RouteAt
-	confined bool
+	problems  *Problems
+	part      string
+	partID    string
+	parameter string
+	property  string
+	setting   string
+	route     RouteAt
+	confined  bool
 }
 
 // about reports faults that leave no plan.
@@ -106,7 +112,7 @@ func (r reporter) along(relationship, to string) reporter {
 }
 
 func (r reporter) add(p Problem) {
-	p.Setting, p.Route = r.setting, r.route
+	p.Setting, p.Route, p.parameter = r.setting, r.route, r.parameter
 	p.Part, p.ID, p.Property, p.confined = r.part, r.partID, r.property, r.confined
 	*r.problems = append(*r.problems, p)
 }

@@ -16,7 +16,9 @@ func (c *compiler) connect() {
 		case plan.Processor:
 			s.connectProcessor()
 		case plan.Funnel, plan.InputPort:
-			s.scope.connect(s, plan.PassOn, Route{s.name, s.junction.Targets})
+			if len(s.junction.Targets) > 0 || !s.Disabled { // a disabled one may be a dead end, before which FlowFiles wait
+				s.scope.connect(s, plan.PassOn, Route{s.name, s.junction.Targets})
+			}
 		case plan.OutputPort: // its group has its routes
 		}
 	}
@@ -94,7 +96,9 @@ func (s *scope) connectOutputs() {
 		}
 	}
 	for _, port := range s.outputs {
-		r.partID = port.ID
+		if r.partID = port.ID; port.Disabled {
+			continue
+		}
 		if s.parent == nil {
 			r.fail(port.name.Line, "output port %q leads nowhere, since no group encloses the flow", port.name.Value)
 		} else if !routed[port] && (s.compiler.Tolerant || !misspelt(port.name.Value, unknown)) {
@@ -196,12 +200,18 @@ func (q Queue) HasSettings() bool {
 	return len(q.Prioritize) > 0 || slices.ContainsFunc([]Text{q.Limit, q.Size, q.Expire, q.Balance, q.BalanceAttribute}, Text.isSet)
 }
 
+// NoLimit is the limit or size of a queue that has `none`. No queue reaches it, and JSON carries it exactly.
+const NoLimit = 1 << 53
+
 func (v values) queue(q Queue) plan.Connection {
-	connection := plan.Connection{
-		Limit:  v.count("limit", q.Limit, 1, noMax),
-		Size:   v.size("size", q.Size),
-		Expire: v.period("expire", q.Expire, 0),
+	connection := plan.Connection{Limit: NoLimit, Size: NoLimit}
+	if !v.of("limit").isNone(q.Limit) {
+		connection.Limit = v.count("limit", q.Limit, 1, noMax)
 	}
+	if !v.of("size").isNone(q.Size) {
+		connection.Size = v.size("size", q.Size)
+	}
+	connection.Expire = v.period("expire", q.Expire, 0)
 	for _, name := range q.Prioritize {
 		chosen := v.choice("prioritize", name, string(plan.FIFO), string(plan.Oldest), string(plan.Newest), string(plan.Priority))
 		connection.Prioritize = append(connection.Prioritize, plan.Prioritizer(chosen))

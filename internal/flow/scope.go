@@ -27,6 +27,7 @@ type scope struct {
 	id, path string
 	depth    int
 	disabled bool
+	standing standing
 	// A mistake in its settings, or in those of a group around it, leaves it unknown how its steps or its ports should run.
 	unsettled, intakeUnsettled, releaseUnsettled bool
 	brokenVariables                              []string
@@ -64,6 +65,7 @@ func (c *compiler) declare(g *Group, parent *scope) *scope {
 		s.unsettled, s.brokenVariables = parent.unsettled, parent.brokenVariables
 		parent.groups[g.Name.Value] = s
 	}
+	s.standing = c.standingOf(s.path)
 	if s.depth > MaxNesting {
 		c.about(s.path, s.id).fail(g.Name.Line, "groups are nested deeper than the limit of %d", MaxNesting)
 		return s
@@ -155,7 +157,7 @@ func (s *scope) declareStep(identity Identity, role plan.Role, disabled Text) *s
 	path, id := s.claim(identity)
 	declared := &step{reporter: s.compiler.only(path, id), scope: s, name: identity.Name}
 	declared.ID, declared.Name, declared.Role, declared.Group = id, path, role, s.id
-	declared.Disabled = s.values(declared.reporter).flag("disabled", disabled) || s.disabled
+	declared.Disabled = s.values(declared.reporter).flag("disabled", disabled) || s.disabled || s.standing != chosen
 	s.steps[identity.Name.Value] = declared
 	s.compiler.steps = append(s.compiler.steps, declared)
 	return declared

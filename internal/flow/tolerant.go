@@ -1,17 +1,16 @@
 package flow
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/weirflow/weir/internal/plan"
 )
 
-// echo tells, in a tolerant compilation, why a part cannot run although the mistake is reported elsewhere.
-func (c *compiler) echo(r reporter, line int, format string, args ...any) {
-	if c.Tolerant {
-		r.fail(line, format, args...)
-	}
+// echo tells why a part cannot run although the mistake is reported elsewhere. Only a tolerant compilation shows it.
+func (r reporter) echo(line int, format string, args ...any) {
+	r.add(Problem{Line: line, Message: fmt.Sprintf(format, args...), echo: true})
 }
 
 // failing runs a check, and tells whether it found an error.
@@ -25,7 +24,7 @@ func (c *compiler) failing(check func()) bool {
 func (s *step) echoGroup() {
 	g := s.scope
 	if g.unsettled || g.intakeUnsettled && s.Role == plan.InputPort || g.releaseUnsettled && s.Role == plan.OutputPort {
-		g.compiler.echo(s.reporter, s.name.Line, "the settings of a group around it are not valid")
+		s.echo(s.name.Line, "the settings of a group around it are not valid")
 	}
 }
 
@@ -49,7 +48,7 @@ func (c *compiler) runnable() bool {
 func (c *compiler) setAside() {
 	reasons := map[string]string{}
 	for _, p := range slices.Backward(*c.problems) {
-		if !p.Warning {
+		if !p.Warning || p.excused {
 			reasons[p.ID] = p.Message
 		}
 	}

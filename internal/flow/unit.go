@@ -15,10 +15,11 @@ import (
 type service struct {
 	*Service
 	reporter
-	scope *scope
-	id    string
-	state progress
-	used  bool
+	scope    *scope
+	id       string
+	state    progress
+	used     bool
+	disabled bool
 	// off is the disabled service that keeps it from opening: itself, or one that it needs.
 	off *service
 
@@ -44,13 +45,12 @@ func (c *compiler) buildService(s *service) {
 	s.state = underway
 	unit := plan.Unit{ID: s.id, Name: s.part}
 	instance, valid := c.build(s.reporter, s.scope, s.Service, &unit, true)
-	var disabled bool
-	if c.failing(func() { disabled = s.scope.values(s.reporter).flag("disabled", s.Disabled) }) || !valid {
+	if c.failing(func() { s.disabled = s.scope.values(s.reporter).flag("disabled", s.Disabled) }) || !valid {
 		s.state = broken
 		return
 	}
 	s.state, s.component, s.value = sound, unit.Component, instance.Value
-	if disabled {
+	if s.disabled || s.scope.standing == leftOut {
 		s.off = s
 	} else if _, needed := c.firstOff(unit); needed != nil {
 		s.off = needed.off
@@ -89,18 +89,21 @@ func (c *compiler) refuseDisabledService(s *step) {
 
 // build fills in a unit and checks its properties. The instance is nil if the type is not known.
 func (c *compiler) build(r reporter, s *scope, model *Service, unit *plan.Unit, isService bool) (_ *decl.Instance, valid bool) {
-	if model.Placeholder.isSet() {
+	if model.Placeholder.isSet() { // its properties wait with it, and the parameters that they use
 		r.in("placeholder").fail(model.Placeholder.Line, "it is a placeholder: %s", model.Placeholder.Value)
-	} else {
-		unit.Component = c.component(r, model, isService)
+		s.configure(r, &Service{}, unit)
+		s.presumeUsed(model.Properties)
+		return nil, false
 	}
+	unit.Component = c.component(r, model, isService)
 	incomplete := s.configure(r, model, unit)
 	if unit.Component == nil {
+		s.presumeUsed(model.Properties)
 		return nil, false
 	}
 	unit.Services = map[string]string{}
 	services := func(name string) (any, error) {
-		found, err := s.findService(name)
+		found, err := s.findService(r, name)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +122,7 @@ func (c *compiler) build(r reporter, s *scope, model *Service, unit *plan.Unit, 
 		if at := slices.IndexFunc(model.Properties, func(e Entry) bool { return e.Name.Value == p.Property }); at >= 0 {
 			reported.Line, reported.absence = model.Properties[at].Name.Line, false
 		}
-		if !incomplete[p.Property] && (c.Tolerant || !strings.HasSuffix(p.Message, errReported.Error())) {
+		if reported.echo = strings.HasSuffix(p.Message, errReported.Error()); !incomplete[p.Property] {
 			r.at(p.Property).add(reported)
 		}
 	}
@@ -172,8 +175,20 @@ func (c *compiler) component(r reporter, model *Service, isService bool) *decl.C
 	return nil
 }
 
+// presumeUsed takes any value that is a service's name for a use of it, in a part whose properties are not known.
+func (s *scope) presumeUsed(properties []Entry) {
+	for _, p := range properties {
+		for group := s; group != nil; group = group.parent {
+			if found := group.serviceBy[p.Value]; found != nil {
+				found.used = true
+				break
+			}
+		}
+	}
+}
+
 // findService returns the nearest service with a name, built.
-func (s *scope) findService(name string) (*service, error) {
+func (s *scope) findService(r reporter, name string) (*service, error) {
 	for group := s; group != nil; group = group.parent {
 		found := group.serviceBy[name]
 		if found == nil {
@@ -183,6 +198,7 @@ func (s *scope) findService(name string) (*service, error) {
 			return nil, fmt.Errorf("service %q needs this one in turn; services cannot form a cycle", name)
 		}
 		found.used = true
+		s.compiler.need(r, found.owner())
 		if s.compiler.buildService(found); found.state == broken {
 			return nil, errReported
 		}

@@ -51,6 +51,13 @@ func (v values) choice(key string, t Text, allowed ...string) string {
 	return ""
 }
 
+// isNone leaves any mistake in t to whoever reads it next.
+func (v values) isNone(t Text) bool {
+	v.problems = new(Problems)
+	text, _ := v.text(t)
+	return strings.EqualFold(strings.TrimSpace(text), "none")
+}
+
 func (v values) flag(key string, t Text) bool { return v.choice(key, t, "true", "false") == "true" }
 
 func (v values) count(key string, t Text, least, most int64) int64 {
