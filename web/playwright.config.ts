@@ -5,6 +5,7 @@ const chromium = process.env.WEIR_TEST_CHROMIUM ?? execFileSync("which", ["chrom
 
 export default defineConfig({
   testDir: "tests",
+  grepInvert: process.env.WEIR_TEST_ALL ? undefined : /@slow/,
   fullyParallel: true,
   workers: 2,
   forbidOnly: true,

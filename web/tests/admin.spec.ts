@@ -130,10 +130,9 @@ test("a new user signs in by link, and has exactly the rights that were granted"
   await hers.close();
 });
 
-test("the admin of some things manages their grants and reads their audit log, and nothing else", async ({
-  weir,
-  pageOf,
-}) => {
+test("the admin of some things manages their grants and reads their audit log, and nothing else", {
+  tag: "@slow",
+}, async ({ weir, pageOf }) => {
   await weir.flow("orders", withGroups);
   await weir.flow("payroll");
   await weir.call("POST /registries", { name: "git", create: true, location: { url: `${weir.folder}/git` } });
@@ -177,7 +176,7 @@ test("the admin of some things manages their grants and reads their audit log, a
   await expect(lead.getByRole("main")).not.toContainText("payroll");
 });
 
-test("a token is shown once and keeps to its ceiling, and the audit log finds what it tried", async ({
+test("a token is shown once and keeps to its ceiling, and the audit log finds what it tried", { tag: "@slow" }, async ({
   page,
   weir,
 }) => {

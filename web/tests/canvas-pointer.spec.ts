@@ -11,7 +11,10 @@ processors:
 
 test.use({ hasTouch: true });
 
-test("the wheel, buttons and fingers move the view, and hasty gestures lose nothing", async ({ page, weir }) => {
+test("the wheel, buttons and fingers move the view, and hasty gestures lose nothing", { tag: "@slow" }, async ({
+  page,
+  weir,
+}) => {
   const flow = await weir.flow("hands", unplaced);
   await open(page, flow);
   const boxOf = (name: string) => node(page, name).boundingBox();

@@ -305,7 +305,10 @@ test("see flow live: rates and queue depth update, and say when they are stale",
   expect(await revisionOf(weir, "mirror")).toBe(before);
 });
 
-test("a large group is painted from far out, and has elements only for what is in view", async ({ page, weir }) => {
+test("a large group is painted from far out, and has elements only for what is in view", { tag: "@slow" }, async ({
+  page,
+  weir,
+}) => {
   const steps = Array.from(
     { length: 200 },
     (_, index) => `  s${index}: {type: UpdateAttribute, routes: {success: drop}}`,

@@ -3,10 +3,9 @@ import { join } from "node:path";
 import { expect, shot, test } from "./support";
 import { button, downloaded, expectErrors, holder, rowsOf } from "./support/data";
 
-test("someone with one group mends its files as they were saved, and sees nothing of the rest", async ({
-  weir,
-  pageOf,
-}) => {
+test("someone with one group mends its files as they were saved, and sees nothing of the rest", {
+  tag: "@slow",
+}, async ({ weir, pageOf }) => {
   const inbox = join(weir.folder, "inbox");
   mkdirSync(inbox);
   writeFileSync(join(inbox, "marked.txt"), "\ufeffone\r\ntwo\r\n");

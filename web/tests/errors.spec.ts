@@ -85,7 +85,12 @@ processors:
   await shot(page, "provenance-page-trace");
 });
 
-test("errors are kept, grouped, with the FlowFile that caused each", async ({ page, weir, faults, pageOf }) => {
+test("errors are kept, grouped, with the FlowFile that caused each", { tag: "@slow" }, async ({
+  page,
+  weir,
+  faults,
+  pageOf,
+}) => {
   faults.expectRefusal(409, "/errors/drop");
   faults.expectOutage();
   const flow = await weir.flow(
@@ -190,11 +195,9 @@ test("errors are kept, grouped, with the FlowFile that caused each", async ({ pa
   });
 });
 
-test("a change that a table refused shows its row before and after, and a cell of it is set to null", async ({
-  page,
-  weir,
-  mariadb,
-}) => {
+test("a change that a table refused shows its row before and after, and a cell of it is set to null", {
+  tag: "@slow",
+}, async ({ page, weir, mariadb }) => {
   await mariadb.sql("CREATE TABLE pets (id INT PRIMARY KEY, age INT); INSERT INTO pets VALUES (1, 3)");
   await mariadb.sql("CREATE TABLE copies (id INT PRIMARY KEY, age INT CHECK (age < 100))");
   const flow = await weir.flow(

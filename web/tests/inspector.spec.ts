@@ -301,7 +301,10 @@ test("validate while typing", async ({ page, weir, faults, pageOf }) => {
   });
 });
 
-test("a step in trouble says why, and is put right by another type and another route", async ({ page, weir }) => {
+test("a step in trouble says why, and is put right by another type and another route", { tag: "@slow" }, async ({
+  page,
+  weir,
+}) => {
   const flow = await weir.flow(
     "line",
     `processors:
@@ -354,7 +357,10 @@ funnels:
   });
 });
 
-test("every component of the catalog has a form, with a control for each property", async ({ page, weir }) => {
+test("every component of the catalog has a form, with a control for each property", { tag: "@slow" }, async ({
+  page,
+  weir,
+}) => {
   const flow = await weir.flow("all", "", { host: true });
   const { components } = await weir.call("GET /components");
   const edits = components.map(({ type, kind }) => ({

@@ -5,7 +5,7 @@ import { chosenNodes, node } from "./support/canvas";
 import { startProxy } from "./support/proxy";
 import { editAs, health, line, notices, openFlow, tool, yamlText } from "./support/workbench";
 
-test("the application works under a proxy's path prefix, and copies over plain HTTP", async ({
+test("the application works under a proxy's path prefix, and copies over plain HTTP", { tag: "@slow" }, async ({
   browser,
   weir,
   faults,
@@ -49,7 +49,11 @@ test("the application works under a proxy's path prefix, and copies over plain H
   expect(proxy.strays).toEqual([]);
 });
 
-test("more windows than the browser has connections all stay live, and can edit", async ({ page, weir, faults }) => {
+test("more windows than the browser has connections all stay live, and can edit", { tag: "@slow" }, async ({
+  page,
+  weir,
+  faults,
+}) => {
   const flow = await weir.flow("orders", line);
   for (let opened = 0; opened < 6; opened++) {
     const other = await page.context().newPage();

@@ -19,7 +19,11 @@ processors:
     properties: {Record Reader: json, Database Connection Pooling Service: db, Statement Type: INSERT, Table Name: t}
 `;
 
-test("the services of all flows are listed, tested, disabled and opened", async ({ page, weir, mariadb }) => {
+test("the services of all flows are listed, tested, disabled and opened", { tag: "@slow" }, async ({
+  page,
+  weir,
+  mariadb,
+}) => {
   const flow = await weir.flow("orders", storing(mariadb.url));
   await page.goto("/services");
   const row = (name: string) => page.getByRole("row", { name: new RegExp(`^${name} `) });
@@ -45,7 +49,11 @@ test("the services of all flows are listed, tested, disabled and opened", async 
   await expect(page.getByRole("complementary", { name: "Inspector" })).toContainText("JsonTreeReader");
 });
 
-test("a resource group is made, given a flow, changed and deleted", async ({ page, weir, faults }) => {
+test("a resource group is made, given a flow, changed and deleted", { tag: "@slow" }, async ({
+  page,
+  weir,
+  faults,
+}) => {
   faults.expectRefusal(422, "/resource-groups");
   const flow = await weir.flow("orders", jamming);
   const groupOfFlow = async () => (await weir.call(`GET /flows/${flow}/resource-group`)).resourceGroup;
@@ -82,7 +90,7 @@ test("a resource group is made, given a flow, changed and deleted", async ({ pag
   await expect(page.getByText("All flows share all workers")).toBeVisible();
 });
 
-test("an alert fires and is listed, and its flow's rules, webhook and muting are set", async ({
+test("an alert fires and is listed, and its flow's rules, webhook and muting are set", { tag: "@slow" }, async ({
   page,
   weir,
   faults,
@@ -137,7 +145,10 @@ test("an alert fires and is listed, and its flow's rules, webhook and muting are
   await expect(page.getByRole("tabpanel", { name: /^Error/ })).toBeVisible();
 });
 
-test("someone with rights on one flow, or on one group of it, is refused nothing", async ({ weir, pageOf }) => {
+test("someone with rights on one flow, or on one group of it, is refused nothing", { tag: "@slow" }, async ({
+  weir,
+  pageOf,
+}) => {
   const grouped = `${rejecting}groups:
   inner:
     variables: {region: north}

@@ -3,11 +3,9 @@ import { checkAccess, expect, shot, test } from "./support";
 import { gauge, node } from "./support/canvas";
 import { jamming, rejecting } from "./support/troubles";
 
-test("the overview makes flows from an example and from a file, and shows their health and charts", async ({
-  page,
-  weir,
-  faults,
-}) => {
+test("the overview makes flows from an example and from a file, and shows their health and charts", {
+  tag: "@slow",
+}, async ({ page, weir, faults }) => {
   faults.expectRefusal(422, "/flows");
   faults.expectOutage();
   await page.goto("/");

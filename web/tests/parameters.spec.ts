@@ -14,10 +14,9 @@ processors:
   keep: {type: UpdateAttribute, disabled: true, routes: {success: drop}}
 `;
 
-test("parameters, variables and contexts change a running flow, and a secret is never shown back", async ({
-  page,
-  weir,
-}) => {
+test("parameters, variables and contexts change a running flow, and a secret is never shown back", {
+  tag: "@slow",
+}, async ({ page, weir }) => {
   const flow = await weir.flow("orders", greeting, { start: true, host: true });
   const queue = `GET /flows/${flow}/queue?from=say&relationship=success&to=keep&limit=500`;
   const says = (text: string) => expect.poll(async () => JSON.stringify(await weir.call(queue))).toContain(`"${text}"`);

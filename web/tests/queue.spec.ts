@@ -84,7 +84,7 @@ test("look inside a queue: click the wire, and page and filter all of it", async
   await expect(panel).toContainText("This queue is empty");
 });
 
-test("look inside a queue: view content as a table, JSON, text or hex", async ({ page, weir }) => {
+test("look inside a queue: view content as a table, JSON, text or hex", { tag: "@slow" }, async ({ page, weir }) => {
   const first = `{"id":9007199254740993,"total":12.50,"note":${JSON.stringify(markup)}}`;
   const others = Array.from({ length: 149 }, (_, n) => `{"id":${n + 2},"total":0.25,"note":${n ? '"null"' : "null"}}`);
   const text = [first, ...others].join("\n");

@@ -128,7 +128,10 @@ test("a viewer cannot edit: no control, key, drag or paste changes anything", as
   expect(await textOf(weir, flow)).toBe(before);
 });
 
-test("an editor of one group undoes their own edits, and is not offered those of others", async ({ pageOf, weir }) => {
+test("an editor of one group undoes their own edits, and is not offered those of others", { tag: "@slow" }, async ({
+  pageOf,
+  weir,
+}) => {
   const flow = await weir.flow("orders", `groups: {ours: {processors: {own: {type: LogAttribute}}}}\n${line}`);
   await editAs(weir, flow, "Outside", { op: "set", id: "log", description: "not theirs" });
   const page = await pageOf("gil", { role: "edit", resource: `flow:${flow}`, part: "ours" });
@@ -143,12 +146,9 @@ test("an editor of one group undoes their own edits, and is not offered those of
   await shot(page, "one-group");
 });
 
-test("a task's flow leads to its task, an operator only runs a flow, and the toolbar fits in Spanish", async ({
-  page,
-  weir,
-  mariadb,
-  pageOf,
-}) => {
+test("a task's flow leads to its task, an operator only runs a flow, and the toolbar fits in Spanish", {
+  tag: "@slow",
+}, async ({ page, weir, mariadb, pageOf }) => {
   await mariadb.sql("CREATE TABLE orders (id INT PRIMARY KEY)");
   await weir.call("POST /endpoints", { name: "shop", url: mariadb.url });
   await weir.call("POST /endpoints", { name: "file", url: `sqlite:${weir.folder}/copy.db` });

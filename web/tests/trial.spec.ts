@@ -188,7 +188,10 @@ test("write expressions against real data", async ({ page, weir, pageOf }) => {
   });
 });
 
-test("mistakes are told at their place, and a regex and a JsonPath are tried on content", async ({ page, weir }) => {
+test("mistakes are told at their place, and a regex and a JsonPath are tried on content", { tag: "@slow" }, async ({
+  page,
+  weir,
+}) => {
   const flow = await weir.flow(
     "words",
     `processors:
@@ -274,7 +277,7 @@ test("preview a step", async ({ page, weir, faults }) => {
   expect((await weir.call(`GET /flows/${flow}/queue?from=make&relationship=success&to=tag`)).count).toBe(1);
 });
 
-test("a preview takes what a step has seen or failed, and asks before a step that calls out", async ({
+test("a preview takes what a step has seen or failed, and asks before a step that calls out", { tag: "@slow" }, async ({
   page,
   weir,
 }) => {
@@ -432,7 +435,11 @@ test("pin a sample, edit it, run it again, and save it as a flow test", async ({
   });
 });
 
-test("a preview merges pinned samples, and asks before it uses a database", async ({ page, weir, mariadb }) => {
+test("a preview merges pinned samples, and asks before it uses a database", { tag: "@slow" }, async ({
+  page,
+  weir,
+  mariadb,
+}) => {
   await mariadb.sql("CREATE TABLE towns (id INT PRIMARY KEY, name TEXT); INSERT INTO towns VALUES (7, 'Porto')");
   const flow = await weir.flow(
     "towns",
@@ -469,7 +476,7 @@ processors:
   await expect(output).toContainText("This is from before your last change.");
 });
 
-test("the Jolt tester shows spec, input and output side by side", async ({ page, weir }) => {
+test("the Jolt tester shows spec, input and output side by side", { tag: "@slow" }, async ({ page, weir }) => {
   const flow = await weir.flow(
     "reshape",
     `processors:

@@ -158,11 +158,9 @@ test("change a running flow, undo, commit a version and revert", async ({ page, 
   expect(runs.map(({ ended }) => ended)).toEqual([undefined]);
 });
 
-test("a repository that people write with git is browsed, imported, followed and committed to", async ({
-  page,
-  weir,
-  faults,
-}) => {
+test("a repository that people write with git is browsed, imported, followed and committed to", {
+  tag: "@slow",
+}, async ({ page, weir, faults }) => {
   faults.expectRefusal(409, "/versions/commit");
   faults.expectRefusal(424, "/buckets");
   const repository = join(weir.folder, "flows");
@@ -290,7 +288,7 @@ test("a repository that people write with git is browsed, imported, followed and
   await shot(page, "browse-failing");
 });
 
-test("a folded group's version is drawn, though its parts have kept their ids", async ({
+test("a folded group's version is drawn, though its parts have kept their ids", { tag: "@slow" }, async ({
   page,
   weir,
   pageOf,

@@ -4,11 +4,9 @@ import { checkAccess, expect, shot, test } from "./support";
 import { address } from "./support/servers";
 import { button, closedPort, field, next, region } from "./support/wizard";
 
-test("a connection is pasted, fails its test, keeps its password unseen, and is changed and deleted", async ({
-  page,
-  weir,
-  faults,
-}) => {
+test("a connection is pasted, fails its test, keeps its password unseen, and is changed and deleted", {
+  tag: "@slow",
+}, async ({ page, weir, faults }) => {
   const port = await closedPort();
   await page.goto("/endpoints");
   await shot(page, "endpoints-empty");
@@ -64,11 +62,9 @@ test("a connection is pasted, fails its test, keeps its password unseen, and is 
   await expect(panel).toContainText(/ca\.pem.*The connection works/s);
 });
 
-test("the wizard shows each mistake beside its field, and saves a scheduled draft with its owners", async ({
-  page,
-  weir,
-  faults,
-}) => {
+test("the wizard shows each mistake beside its field, and saves a scheduled draft with its owners", {
+  tag: "@slow",
+}, async ({ page, weir, faults }) => {
   const config = join(weir.folder, "server.yaml");
   writeFileSync(config, `mail: {host: 127.0.0.1, port: ${await closedPort()}, from: weir@example.com}`);
   await weir.kill();

@@ -4,13 +4,9 @@ import { checkAccess, expect, shot } from "./support";
 import { test } from "./support/postgres";
 import { button, field, fromMenu, next, region } from "./support/wizard";
 
-test("tasks are scheduled, found, run, paused, moved, detached and deleted, and a viewer only looks", async ({
-  page,
-  weir,
-  postgres,
-  pageOf,
-  faults,
-}) => {
+test("tasks are scheduled, found, run, paused, moved, detached and deleted, and a viewer only looks", {
+  tag: "@slow",
+}, async ({ page, weir, postgres, pageOf, faults }) => {
   const archive = ["a", "b", "c", "d"].map((name) => `CREATE TABLE old.${name} (id INT PRIMARY KEY, total NUMERIC);`);
   await postgres.sql(`CREATE SCHEMA old; ${archive.join("")}
     CREATE TABLE orders (id INT PRIMARY KEY); INSERT INTO orders VALUES (1), (2), (3)`);

@@ -116,12 +116,9 @@ test("Kafka reaches MariaDB through the wizard, and a rejected row is fixed and 
   await expect(page.locator("[data-canvas] [data-part='to-warehouse']")).toBeVisible();
 });
 
-test("tables are ticked, mapped in bulk and followed, and an edit keeps what the form does not show", async ({
-  page,
-  weir,
-  mariadb,
-  faults,
-}) => {
+test("tables are ticked, mapped in bulk and followed, and an edit keeps what the form does not show", {
+  tag: "@slow",
+}, async ({ page, weir, mariadb, faults }) => {
   const logs = Array.from({ length: 24 }, (_, n) => `CREATE TABLE log_${n} (id INT PRIMARY KEY) ENGINE=MEMORY;`);
   await mariadb.sql(`${logs.join("")}
     CREATE TABLE shop_orders (id INT PRIMARY KEY, total DECIMAL(8,2), secret TEXT);

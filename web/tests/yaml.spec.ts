@@ -82,7 +82,11 @@ test("the YAML view stays in step with the drawing, and is checked while typing"
   expect(await textOf(weir, flow)).toBe(clean);
 });
 
-test("losing the server shows as stale, loses no typing, and recovers by itself", async ({ page, weir, faults }) => {
+test("losing the server shows as stale, loses no typing, and recovers by itself", { tag: "@slow" }, async ({
+  page,
+  weir,
+  faults,
+}) => {
   faults.expectOutage();
   const flow = await weir.flow("orders", line, { start: true });
   const panel = yamlPanel(page);
