@@ -1,7 +1,12 @@
 // Package migrate brings one component from NiFi's terms to Weir's, so that it behaves as it did in NiFi.
+//
+// The mechanism is in job.go and rules.go. Each file named for a family of components holds only rows: the Java packages
+// and older classes of its components, their rules, and what replaces those that Weir lacks.
 package migrate
 
 import (
+	"slices"
+
 	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/nifi"
@@ -41,8 +46,31 @@ type Result struct {
 
 // Component migrates a processor or a service.
 func Component(c *nifi.Component, from Source) Result {
-	return Result{Type: c.Class, Properties: c.Properties}
+	j := newJob(c, from)
+	if j.identify() {
+		j.migrate()
+	} else {
+		j.keepAsItIs()
+	}
+	for i, f := range j.Unsupported {
+		j.Unsupported[i].Replacement = Replacement(j.Type, f.Property)
+	}
+	return j.Result
 }
 
-// Replacement names the nearest thing that works for a class, or for one of its properties, or is empty.
-func Replacement(class, property string) string { return "" }
+// Implied returns the settings that an import adds to those of a NiFi 2 component, since they make Weir do as NiFi does.
+// So an export can leave out each that the step has, and should report each that it lacks as a change of behaviour.
+func Implied(declared *decl.Component, written []nifi.Property, hasInput bool) (implied []nifi.Property) {
+	j := newJob(&nifi.Component{Class: declared.Name, Properties: written}, Source{HasInput: hasInput})
+	j.Type, j.Declared, j.class = declared.Name, declared, declared.Name
+	j.migrate()
+	for _, p := range j.Properties {
+		given := func(w nifi.Property) bool {
+			return !w.Unset && (w.Name == p.Name || declared.Property(w.Name) == declared.Property(p.Name))
+		}
+		if declared.Property(p.Name) != nil && !slices.ContainsFunc(written, given) {
+			implied = append(implied, p)
+		}
+	}
+	return implied
+}

@@ -1,0 +1,36 @@
+package migrate
+
+func attributeFamily() family {
+	return family{
+		packages: []string{"processors.attributes"},
+		rules: map[string][]rule{
+			"UpdateAttribute": {
+				needless("Cache Value Lookup Cache Size", "Weir has no such cache"),
+				advancedRules,
+				when(is("Store State", "Store state locally"), keepsVariables),
+			},
+			"EnforceOrder": {position(viewState+"For each key GROUP.target, NUMBER is its value. Run the command once for each group.", "GROUP=NUMBER")},
+		},
+		nearest: map[string]replacement{
+			"AttributeRollingWindow":     "[UpdateAttribute] with state, or [ExecuteScript]",
+			"AttributesToCSV":            "[AttributesToJSON], and then [ConvertRecord] with a [CSVRecordSetWriter]",
+			"CryptographicHashAttribute": "[UpdateAttribute] with the function hash",
+			"DistributeLoad":             "[RouteOnAttribute] on ${nextInt():mod(N)}",
+			"DuplicateFlowFile":          "a route to several steps, or [ExecuteScript] with session.clone",
+			"HashAttribute":              "[UpdateAttribute] with the function hash",
+			"JsonToAttributes":           "[EvaluateJsonPath]",
+			"ScanAttribute":              "[LookupAttribute] with a [SimpleCsvFileLookupService]",
+			"UpdateCounter":              "[ExecuteScript] with session.adjustCounter",
+		},
+	}
+}
+
+func keepsVariables(j *job) {
+	var targets []string
+	for _, name := range j.attributesSet() {
+		targets = append(targets, name+"=VALUE")
+	}
+	if len(targets) > 0 {
+		j.keeps(viewState+"Each VALUE is that of the key with the same name.", targets...)
+	}
+}

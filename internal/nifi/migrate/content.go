@@ -1,0 +1,55 @@
+package migrate
+
+func contentFamily() family {
+	return family{
+		packages: []string{"processors.standard", "processors.avro", "processors.kite", "processors.jolt", "processors.jolt.record"},
+		classes: map[string]class{
+			// NiFi renamed it, and kept the older one for a while.
+			"EvaluateRegularExpression": {"ExtractText", []rule{otherwise("Include Capture Group 0", "false")}},
+		},
+		rules: map[string][]rule{
+			"EvaluateXPath": {when(before(1, 17), otherwise("Allow DTD", "true"))},
+			"GenerateFlowFile": {
+				when(usesCustomText, needless("File Size", "a Custom Text gives the content")),
+			},
+			"MergeContent": {
+				when(before(1, 13), otherwise("Delimiter Strategy", "Filename")),
+				when(not(anySet("Header", "Demarcator", "Footer")), usual("Delimiter Strategy", "Filename", "Text")),
+			},
+			"ReplaceText": {when(before(1, 13), otherwise("Evaluation Mode", "Entire text"))},
+			"RouteText": {
+				when(is("Matching Strategy", "Satisfies Expression"), differs("Matching Strategy", "in an expression, line has no line ending; in NiFi it has")),
+			},
+			"SplitText": {
+				when(not(is("Header Line Count", "0")), needless("Header Line Marker Characters", "the Header Line Count gives the header")),
+			},
+		},
+		nearest: map[string]replacement{
+			"/Custom Module Directory":          "the standard Jolt operations, or [ExecuteScript]",
+			"/Custom Transformation Class Name": "the standard Jolt operations, or [ExecuteScript]",
+
+			"Base64EncodeContent":      "[ReplaceText] with the function base64Encode or base64Decode, for text",
+			"CompressContent":          "the Compression Format of [JsonRecordSetWriter] or [AvroRecordSetWriter], [MergeContent] as ZIP, or a plug-in",
+			"ConvertCharacterSet":      "[ConvertRecord] with a Character Set on its reader and writer",
+			"CountText":                "[SplitText], which writes text.line.count, or [ExecuteScript]",
+			"CryptographicHashContent": "[ExtractText] and the function hash, for short text, or a plug-in",
+			"EncodeContent":            "[ReplaceText] with the function base64Encode or base64Decode, for text",
+			"EvaluateXQuery":           "[EvaluateXPath]",
+			"FlattenJson":              "[JoltTransformJSON] or [ScriptedTransformRecord]",
+			"GenerateRecord":           "[GenerateFlowFile] with a Custom Text",
+			"HashContent":              "[ExtractText] and the function hash, for short text, or a plug-in",
+			"IdentifyMimeType":         "[UpdateAttribute], setting mime.type by the filename",
+			"JSLTTransformJSON":        "[JoltTransformJSON] or [ScriptedTransformRecord]",
+			"ModifyBytes":              "[ReplaceText] or [ExecuteScript]",
+			"ReplaceTextWithMapping":   "[LookupRecord], or [ReplaceText]",
+			"RouteOnContent":           "[ExtractText] and [RouteOnAttribute], or [RouteText] for lines",
+			"ScanContent":              "[ExtractText], which routes to matched and unmatched",
+			"SplitContent":             "[SplitText] or [SplitRecord]",
+			"TransformXml":             "an [XMLReader] with [JoltTransformRecord] or [QueryRecord]",
+		},
+	}
+}
+
+func usesCustomText(j *job) bool {
+	return j.text("Custom Text") != "" && j.is("Data Format", "Text") && j.is("Unique FlowFiles", "false")
+}
