@@ -1,0 +1,189 @@
+package convert
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/lang/expr"
+	"github.com/weirflow/weir/internal/nifi"
+	"github.com/weirflow/weir/internal/nifi/migrate"
+	"github.com/weirflow/weir/internal/redact"
+)
+
+// errElsewhere stands for a service whose own trouble is reported where it is declared.
+var errElsewhere = errors.New("its service cannot start")
+
+// check builds a node's component, which does no I/O, and reports what Weir refuses. Unlike a compilation it allows
+// what uses the machine, yet shows expressions no environment.
+func (c *converter) check(n *node) {
+	u := n.unit
+	if u == nil || u.checked {
+		return
+	}
+	if u.checked = true; u.Declared == nil {
+		if !u.standIn && len(n.unsupported) == 0 {
+			n.refuse(nifi.Finding{Reason: "Weir has no " + simpleName(u.Class), Replacement: migrate.Replacement(u.Class, "")})
+		}
+		return
+	}
+	if (u.Declared.Kind == decl.Service) != (n.kind == flow.KindService) {
+		n.refuse(nifi.Finding{Reason: fmt.Sprintf("Weir's %s is not a %s", u.Type, n.kind)})
+		u.blocked = true
+		return
+	}
+	config, lacking := c.configure(n)
+	instance, problems := u.Declared.Build(config, func(name string) (any, error) {
+		for _, service := range u.refers {
+			if service.name == name {
+				if c.check(service); service.unit.sound {
+					return service.unit.instance.Value, nil
+				} else if service.unit.instance == nil && service.unit.Declared != nil && !service.unit.blocked {
+					return nil, fmt.Errorf("service %q needs this one in turn", name)
+				}
+			}
+		}
+		return nil, errElsewhere
+	})
+	u.instance = instance
+	u.sound = len(lacking) == 0 && decl.Invalid(problems) == nil && u.Placeholder == "" && len(n.unsupported) == 0
+	for _, p := range problems {
+		if p.Warning || strings.HasSuffix(p.Message, errElsewhere.Error()) {
+			continue
+		}
+		refusal := strings.HasPrefix(p.Message, "is not supported") || strings.HasPrefix(p.Message, "is not a property")
+		if refusal || !lacking[p.Property] && (len(lacking) == 0 || u.has(p.Property) || p.Message == "is required") {
+			c.sort(n, p, refusal)
+		}
+	}
+}
+
+// configure returns a node's settings, and the properties whose values the file does not give in full.
+func (c *converter) configure(n *node) (config decl.Config, lacking map[string]bool) {
+	config, lacking = decl.Config{Parameters: map[string]string{}, Variables: n.in.variables}, map[string]bool{}
+	for _, p := range n.unit.properties {
+		config.Properties = append(config.Properties, decl.Value{Name: p.Name, Text: p.Value})
+		for _, name := range expr.Parameters(p.Value) {
+			switch used := n.in.parameter(name); {
+			case used != nil && used.known():
+				config.Parameters[name] = used.value()
+			case used != nil && used.Sensitive:
+				config.Parameters[name], lacking[p.Name] = redact.Mask, true
+			default:
+				config.Parameters[name], lacking[p.Name] = "", true
+			}
+		}
+		if lacking[p.Name] {
+			continue
+		}
+		if names := undefined(config, n.unit.Declared, p); len(names) > 0 {
+			lacking[p.Name] = true
+			n.need(nifi.Finding{Property: p.Name, Reason: fmt.Sprintf("%q reads %s, which the file does not define; add it under `variables`, or to the environment",
+				p.Name, "${"+strings.Join(names, "} and ${")+"}")})
+		}
+	}
+	return config, lacking
+}
+
+// undefined returns the names that a property reads once, before the start, and that no variable has.
+func undefined(config decl.Config, component *decl.Component, p nifi.Property) (names []string) {
+	declared := component.Property(p.Name)
+	if declared == nil {
+		declared = component.Dynamic
+	}
+	if declared == nil || declared.Expression != decl.Environment || declared.Unsupported != "" || declared.Sensitive && !strings.Contains(p.Value, "${") {
+		return nil
+	}
+	parameter := func(name string) (string, bool) {
+		value, known := config.Parameters[name]
+		return value, known
+	}
+	substituted, _ := expr.Substitute(p.Value, false, parameter) // building reports what fails here
+	template, err := expr.Compile(substituted, expr.Options{Parameter: parameter, Fallback: func(name string) (string, bool) {
+		value, known := config.Variables[name]
+		if !known {
+			names = append(names, name)
+		}
+		return value, known
+	}})
+	if err == nil {
+		_, _ = template.Eval(nil)
+	}
+	return sorted(names)
+}
+
+// sort files a problem as Weir's shortcoming, unless the file shows that NiFi lacked the same value.
+func (c *converter) sort(n *node, p *decl.Problem, refusal bool) {
+	u := n.unit
+	u.blocked = true
+	same := func(f nifi.Finding) bool {
+		declared := u.Declared.Property(f.Property)
+		return f.Property == p.Property || declared != nil && declared == u.Declared.Property(p.Property)
+	}
+	if slices.ContainsFunc(u.Unsupported, same) || slices.ContainsFunc(u.Needs, same) || len(u.Unsupported) > 0 && !refusal && !u.has(p.Property) {
+		return
+	}
+	finding := nifi.Finding{Property: p.Property, Reason: p.Error()}
+	if !refusal && c.wasBlank(n, p.Property) {
+		finding.Reason += ", and the file has no value for it"
+		n.need(finding)
+		return
+	}
+	finding.Replacement = migrate.Replacement(u.Class, p.Property)
+	n.refuse(finding)
+}
+
+// wasBlank tells whether NiFi's component had a property, and no value in it.
+func (c *converter) wasBlank(n *node, property string) bool {
+	u := n.unit
+	declared := u.Declared.Property(property)
+	if declared == nil {
+		return false
+	}
+	if at := slices.IndexFunc(u.properties, func(p nifi.Property) bool { return p.Name == property }); at >= 0 {
+		config, _ := c.configure(&node{in: n.in, unit: u})
+		value, _ := config.Substitute(u.properties[at].Value)
+		return strings.TrimSpace(c.resolver(n.in)(literal(value))) == ""
+	}
+	// A file that names properties without a value names all that its NiFi had.
+	listsAll := false
+	for _, p := range u.Component.Properties {
+		if u.Declared.Property(p.Name) == declared {
+			return p.Unset || p.Value == ""
+		}
+		listsAll = listsAll || p.Unset
+	}
+	return !listsAll || declared.Sensitive
+}
+
+// checkWhole compiles the flow, to report what lies between its components: in schedules, routes and queues.
+func (c *converter) checkWhole(f *flow.Flow) error {
+	nodes := map[string]*node{}
+	c.root.eachNode(func(n *node) {
+		if n.kind != flow.KindService {
+			nodes[n.path()] = n
+		}
+	})
+	compiled, problems := flow.Compile(f, flow.Options{Catalog: c.Catalog, Tolerant: true})
+	for _, p := range problems {
+		n := nodes[p.ID]
+		switch {
+		case p.Warning || p.NeedsHost || n == nil || p.Setting == "placeholder" || p.Property != "":
+		case n.unit != nil && p.Setting == "" && p.Route.To == "": // its component's, or a missing route: both are reported
+		case n.unit == nil && n.disabled && len(n.outputs) == 0:
+		case strings.HasPrefix(p.Message, "parameter "):
+		case n.unit != nil && (n.unit.Placeholder != "" || len(n.unit.Unsupported) > 0) && strings.Contains(p.Message, "has no relationship"):
+		default:
+			if n.refuse(nifi.Finding{Reason: p.Message}); n.unit != nil {
+				n.unit.blocked = true
+			}
+		}
+	}
+	if compiled == nil {
+		return fmt.Errorf("the flow cannot be converted: %s", problems[0])
+	}
+	return nil
+}

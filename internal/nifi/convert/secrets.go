@@ -1,0 +1,139 @@
+package convert
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/lang/expr"
+	"github.com/weirflow/weir/internal/nifi"
+	"github.com/weirflow/weir/internal/redact"
+)
+
+var (
+	// account is the rest of the name of a property that a password of the same prefix goes with.
+	account         = regexp.MustCompile(`(?i)^(database )?(user ?(name)?|filename)$`)
+	wholeExpression = regexp.MustCompile(`^\$\{.*\}$`)
+	notInEnv        = regexp.MustCompile(`[^A-Z0-9]+`)
+)
+
+// stripsSecrets tells whether a file has no value for a secret that was set.
+func stripsSecrets(format nifi.Format) bool {
+	return format == nifi.Definition || format == nifi.Template
+}
+
+// isSecret tells whether a property's whole value is one.
+func (u *unit) isSecret(p nifi.Property) bool {
+	if p.Sensitive || p.Encrypted {
+		return true
+	}
+	// Where the name alone says so, an expression computes a secret and holds none.
+	return !p.Service && u.Declared.Secrecy(p.Name) == decl.Secret && !strings.Contains(p.Value, "${") &&
+		!strings.EqualFold(p.Value, "true") && !strings.EqualFold(p.Value, "false")
+}
+
+// addStrippedSecrets adds the secrets that a file cannot show to have been set, where the other settings call for them.
+func (u *unit) addStrippedSecrets() {
+	if u.Declared == nil {
+		return
+	}
+	for _, declared := range u.Declared.Properties {
+		if !declared.Sensitive || declared.Unsupported != "" || declared.Default != "" || u.has(declared.Name) {
+			continue
+		}
+		prefix, isPassword := strings.CutSuffix(declared.Name, "Password")
+		after := slices.IndexFunc(u.properties, func(p nifi.Property) bool {
+			rest, hasPrefix := strings.CutPrefix(p.Name, prefix)
+			return isPassword && hasPrefix && p.Value != "" && account.MatchString(rest)
+		})
+		blank := nifi.Property{Name: declared.Name, Unset: true, Sensitive: true}
+		if after >= 0 {
+			u.properties = slices.Insert(u.properties, after+1, blank)
+		} else if declared.Required && len(declared.When) == 0 {
+			u.properties = append(u.properties, blank)
+		}
+	}
+}
+
+// liftSecrets puts a parameter in the place of each secret in a node's properties.
+func (c *converter) liftSecrets(n *node) {
+	u := n.unit
+	for i := range u.properties {
+		p := &u.properties[i]
+		switch {
+		case u.isSecret(*p):
+			if p.Unset || p.Value != "" && len(expr.Parameters(p.Value)) == 0 && !wholeExpression.MatchString(p.Value) {
+				p.Value = c.lift(n, *p, p.Name)
+			}
+		case u.Declared.Secrecy(p.Name) == decl.Connection && !strings.Contains(p.Value, "\n"):
+			find := redact.URLPasswords
+			if strings.HasPrefix(p.Value, "jdbc:") {
+				find = redact.Passwords
+			}
+			for _, at := range slices.Backward(find(p.Value)) {
+				if password := p.Value[at.Start:at.End]; !strings.Contains(password, "{") && !strings.HasSuffix(p.Value[:at.Start], "#") {
+					p.Value = p.Value[:at.Start] + c.lift(n, nifi.Property{Name: p.Name, Value: password}, "password") + p.Value[at.End:]
+				}
+			}
+		}
+	}
+}
+
+// lift declares a secret at the root, where all that a user must give stands together, and returns a reference to it.
+func (c *converter) lift(n *node, secret nifi.Property, what string) string {
+	what, _ = slug(what)
+	name := n.name + "." + what
+	if c.parameterNames.taken[name] && n.in.parent != nil {
+		name = n.in.node.name + "." + name
+	}
+	p := &parameter{name: c.parameterNames.take(name, "-"), user: n, property: secret.Name, lifted: true}
+	p.Property, p.Sensitive = secret, true
+	p.Value, _ = expr.Substitute(secret.Value, true, nil) // it has escapes and no references
+	c.parameters, c.root.declared[p.name] = append(c.parameters, p), p
+	return referenceTo(p.name)
+}
+
+// nameVariables gives each secret an environment variable, and returns the values that are known.
+func (c *converter) nameVariables() map[string]string {
+	values, taken := map[string]string{}, newNames()
+	for _, p := range c.parameters {
+		if !p.Sensitive {
+			continue
+		}
+		// One word, such as PWD or USER, may be set for another purpose.
+		name := strings.Trim(notInEnv.ReplaceAllString(strings.ToUpper(p.name), "_"), "_")
+		if !strings.Contains(name, "_") || name[0] <= '9' {
+			name = strings.TrimSuffix("SECRET_"+name, "_")
+		}
+		if p.env = taken.take(name, "_"); p.known() {
+			values[p.name] = p.Value
+		}
+	}
+	return values
+}
+
+// reviewPlainSecrets points at passwords that NiFi did not treat as secrets either. Weir lets a stored secret stand in
+// few places, so hiding these could keep a flow from running.
+func (c *converter) reviewPlainSecrets() {
+	var names []string
+	review := func(name, value string) {
+		if value != "" && ((*decl.Component)(nil).Secrecy(name) == decl.Secret || len(redact.URLPasswords(value)) > 0) {
+			names = append(names, name)
+		}
+	}
+	c.root.each(func(g *group) {
+		for _, v := range g.Variables {
+			review(v.Name, v.Value)
+		}
+	})
+	for _, p := range c.parameters {
+		if !p.Sensitive {
+			review(p.name, p.Value)
+		}
+	}
+	if len(names) > 0 {
+		c.root.node.note(nifi.Finding{Reason: "variables or parameters that may hold a password are in plain text, as they were in NiFi: " + some(sorted(names)),
+			Replacement: "a parameter with {env: NAME}"})
+	}
+}
