@@ -6,7 +6,7 @@ import "github.com/weirflow/weir/sdk"
 // Components returns the package's components.
 func Components() []sdk.Component {
 	return []sdk.Component{
-		sdk.Transform[UpdateAttribute](),
+		sdk.Transform[UpdateAttribute](sdk.Writes(matchedRuleAttribute)),
 		sdk.Transform[RouteOnAttribute](sdk.Writes(routeAttribute)),
 	}
 }

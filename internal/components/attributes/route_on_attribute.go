@@ -12,6 +12,8 @@ const (
 
 	byName = "Route to Property name"
 	ifAll  = "Route to 'match' if all match"
+
+	notACondition = "must be one expression that gives true or false, such as ${status:equals('ok')}, with nothing around it"
 )
 
 // RouteOnAttribute routes FlowFiles by conditions on their attributes. The attribute RouteOnAttribute.Route names the
@@ -34,8 +36,7 @@ func (p *RouteOnAttribute) Validate() error {
 	var problems []error
 	for _, condition := range p.Conditions {
 		if !condition.Value.IsCondition() {
-			problems = append(problems, sdk.Invalid(condition.Name,
-				"must be one expression that gives true or false, such as ${status:equals('ok')}, with nothing around it"))
+			problems = append(problems, sdk.Invalid(condition.Name, notACondition))
 		}
 	}
 	return errors.Join(problems...)

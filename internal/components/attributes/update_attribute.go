@@ -4,23 +4,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
+	"github.com/weirflow/weir/internal/kit/ruleset"
 	"github.com/weirflow/weir/internal/lang/java"
 	"github.com/weirflow/weir/sdk"
 )
 
 // UpdateAttribute sets and deletes attributes. Every expression sees the FlowFile as it arrived, so one that needs
 // another's result belongs in a second UpdateAttribute.
+//
+// With an Advanced Rules Policy it also has rules, which set attributes only on some FlowFiles. A rule is a few
+// properties of your own. "Rule NAME, when" is a condition, and so are "Rule NAME, when 2" and so on; all must hold.
+// "Rule NAME, set ATTRIBUTE" sets an attribute, in place of the processor's own value for it. "Rule NAME, delete" takes
+// the place of the Delete Attributes Expression, and "Rule NAME, about" is a comment. UpdateAttribute.matchedRule gets
+// the NAME of the last rule that applied, or the value of its "Rule NAME, name".
 type UpdateAttribute struct {
-	// Each property of your own sets the attribute of that name.
+	// Each property of your own sets the attribute of that name, or is part of a rule.
 	Updates sdk.Dynamic[sdk.Expr[string]]
 	// Deletes each attribute that the FlowFile arrived with and whose whole name matches this regular expression,
 	// even if it is also set here. uuid stays, and filename and path go back to their defaults.
 	Delete sdk.Expr[java.Regex] `prop:"Delete Attributes Expression,optional"`
+	// Switches rules on, and says what happens when several match. With use-original they all apply to the FlowFile, and
+	// a later one wins. With use-clone the first applies to it, and each other to a copy.
+	Policy string `prop:"Advanced Rules Policy,optional" values:"use-clone|use-original"`
 	// Whether to keep the last value of each attribute set here, which ${getStateValue('name')} reads for the next
 	// FlowFile. The values are saved together with the FlowFiles, so a crash neither skips nor repeats a count.
-	// With state, the processor runs on one worker.
+	// With state, the processor runs on one worker. `weir state reset STEP --to NAME=VALUE` sets a value.
 	StoreState string `prop:"Store State" default:"Do not store state" values:"Do not store state|Store state locally"`
 	// What getStateValue gives for an attribute before the first FlowFile. It is needed with state, and may be empty.
 	InitialValue *string `prop:"Stateful Variables Initial Value,optional" when:"Store State=Store state locally"`
@@ -35,7 +44,10 @@ type UpdateAttribute struct {
 	// Gets nothing, since state and FlowFiles commit together. NiFi's flows may have a route from it.
 	SetStateFail sdk.Rel `rel:"set state fail,optional" when:"Store State=Store state locally"`
 
-	stateful bool
+	stateful  bool
+	always    []action
+	rules     []*rule
+	variables map[string]bool // the attributes that anything here sets
 }
 
 func (p *UpdateAttribute) Validate() error {
@@ -47,13 +59,8 @@ func (p *UpdateAttribute) Validate() error {
 	if p.CacheSize != 100 {
 		problems = append(problems, sdk.Warning("Cache Value Lookup Cache Size", "has no effect, since Weir has no such cache"))
 	}
-	for _, update := range p.Updates {
-		if update.Name == "uuid" {
-			problems = append(problems, sdk.Warning(update.Name, "has no effect, since a FlowFile's uuid cannot be changed"))
-		} else if strings.TrimSpace(update.Name) == "" {
-			problems = append(problems, sdk.Invalid(update.Name, "is not a name for an attribute"))
-		}
-	}
+	problems = append(problems, p.sortProperties())
+	p.findVariables()
 	return errors.Join(problems...)
 }
 
@@ -64,36 +71,83 @@ func (p *UpdateAttribute) Transform(_ context.Context, f *sdk.File) (sdk.Rel, er
 	if p.stateful {
 		scope = withState{f, p}
 	}
-	values := make([]string, 0, 16) // on the stack
-	for _, update := range p.Updates {
-		value, err := update.Value.Eval(scope)
-		if err != nil {
+	matched, err := p.matching(scope)
+	if err != nil {
+		return sdk.Rel{}, err
+	}
+	var cloning []*rule
+	if p.Policy == ruleset.UseClone && len(matched) > 1 {
+		matched, cloning = matched[:1], matched[1:]
+	}
+	own, err := p.evaluate(f, scope, matched, make([]string, 0, 16)) // on the stack
+	if err != nil {
+		return sdk.Rel{}, err
+	}
+	// All is evaluated before anything changes, so that each clone sees the FlowFile and the state as they were.
+	others := make([]update, len(cloning))
+	for i := range cloning {
+		if others[i], err = p.evaluate(f, scope, cloning[i:i+1], nil); err != nil {
 			return sdk.Rel{}, err
 		}
-		values = append(values, value)
 	}
-	var doomed []string
-	if p.Delete.IsSet() {
-		var err error
-		if doomed, err = p.namesToDelete(f); err != nil {
-			return sdk.Rel{}, err
-		}
+	clones := make([]*sdk.File, len(others))
+	for i := range clones {
+		clones[i] = f.Fork()
 	}
-	for i, update := range p.Updates {
-		f.Set(update.Name, values[i])
-		if p.stateful {
-			p.Variables.Set(f.Tx(), update.Name, values[i])
-		}
-	}
-	if len(doomed) > 0 {
-		f.Remove(doomed...)
+	p.apply(f, own)
+	for i, clone := range clones {
+		p.apply(clone, others[i])
+		clone.Route(p.Success)
 	}
 	return p.Success, nil
 }
 
-func (p *UpdateAttribute) namesToDelete(f *sdk.File) (names []string, err error) {
-	pattern, err := p.Delete.Eval(f)
-	if err != nil {
+// An update is what will change in one FlowFile.
+type update struct {
+	actions []action
+	values  []string
+	doomed  []string
+	matched bool
+	rule    string
+}
+
+func (p *UpdateAttribute) evaluate(f *sdk.File, scope sdk.Attributes, matched []*rule, values []string) (u update, err error) {
+	actions := p.actionsOf(matched)
+	for _, a := range actions {
+		value, err := a.value.Eval(scope)
+		if err != nil {
+			return u, err
+		}
+		values = append(values, value)
+	}
+	u = update{actions: actions, values: values, matched: len(matched) > 0}
+	if u.matched {
+		if u.rule, err = matched[len(matched)-1].shownName(scope); err != nil {
+			return u, err
+		}
+	}
+	u.doomed, err = p.namesToDelete(f, matched)
+	return u, err
+}
+
+func (p *UpdateAttribute) apply(f *sdk.File, u update) {
+	for i, a := range u.actions {
+		f.Set(a.attribute, u.values[i])
+		if p.stateful {
+			p.Variables.Set(f.Tx(), a.attribute, u.values[i])
+		}
+	}
+	if u.matched {
+		f.Set(matchedRuleAttribute, u.rule)
+	}
+	if len(u.doomed) > 0 {
+		f.Remove(u.doomed...)
+	}
+}
+
+func (p *UpdateAttribute) namesToDelete(f *sdk.File, matched []*rule) (names []string, err error) {
+	pattern, set, err := p.deletion(f, matched)
+	if err != nil || !set {
 		return nil, err
 	}
 	for name := range f.Attributes() {
@@ -106,22 +160,4 @@ func (p *UpdateAttribute) namesToDelete(f *sdk.File) (names []string, err error)
 		}
 	}
 	return names, nil
-}
-
-// withState adds to a FlowFile's attributes what getStateValue reads.
-type withState struct {
-	*sdk.File
-	processor *UpdateAttribute
-}
-
-func (s withState) StateValue(name string) (string, bool) {
-	if value, ok := s.processor.Variables.Get(s.Tx(), name); ok {
-		return value, true
-	}
-	for _, update := range s.processor.Updates {
-		if update.Name == name {
-			return *s.processor.InitialValue, true
-		}
-	}
-	return "", false
 }
