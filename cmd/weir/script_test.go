@@ -18,12 +18,16 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/weirflow/weir/internal/plugin/folder/foldertest"
 	"github.com/weirflow/weir/internal/testserver"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that the scripts compare output with")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"weir": main}) }
+func TestMain(m *testing.M) {
+	foldertest.Serve()
+	testscript.Main(m, map[string]func(){"weir": main})
+}
 
 // TestCommands runs the scripts in testdata/script, each in an empty folder, against the real commands.
 func TestCommands(t *testing.T) {
@@ -37,7 +41,7 @@ func TestCommands(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "await": await, "capture": capture, "follow": follow, "terminate": terminate,
-			"topic": topic, "produce": produce, "sqlite": sqlite, "query": query, "deadserver": deadServer,
+			"topic": topic, "produce": produce, "sqlite": sqlite, "query": query, "deadserver": deadServer, "plugin": plugin,
 		},
 	})
 }
@@ -135,6 +139,11 @@ func query(ts *testscript.TestScript, _ bool, args []string) {
 		fmt.Fprintln(out, value)
 	}
 	ts.Check(rows.Err())
+}
+
+// plugin FILE SPEC writes a plug-in, as foldertest.Write does.
+func plugin(ts *testscript.TestScript, _ bool, args []string) {
+	foldertest.Write(testOf(ts), ts.MkAbs(args[0]), args[1])
 }
 
 // deadserver sets $DEAD to the address of a server that hangs up on everyone.

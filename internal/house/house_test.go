@@ -105,6 +105,8 @@ var importedOnlyBy = map[string][]string{
 
 	"internal/server":            {"internal/server", "internal/cli", "internal/demo", "bench"},
 	"internal/server/servertest": nil,
+
+	"internal/plugin/folder/foldertest": nil,
 }
 
 func within(pkg string, names ...string) bool {

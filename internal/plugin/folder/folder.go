@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,8 @@ type Options struct {
 	Copies  string
 	Builtin *catalog.Catalog
 	Log     *slog.Logger
+	// Patience is how long the first reading waits, if not for ever. Watch takes up the files that are still loading.
+	Patience time.Duration
 }
 
 // Folder is a plug-in folder. It is first read when something needs a plug-in.
@@ -74,15 +77,22 @@ func (f *Folder) view() *view {
 // Load reads the folder, unless that has been done, and returns when each file is loaded or refused.
 func (f *Folder) Load() {
 	f.first.Do(func() {
-		for f.look(false); f.loading(); {
+		defer f.publish()
+		var enough <-chan time.Time
+		if f.options.Patience > 0 {
+			enough = time.After(f.options.Patience)
+		}
+		for f.look(false); f.loading() != nil; {
 			select {
 			case r := <-f.results:
 				f.take(r)
+			case <-enough:
+				f.options.Log.Warn("going on without plug-ins that are slow to start", "files", strings.Join(f.loading(), ", "))
+				return
 			case <-f.ctx.Done():
 				return
 			}
 		}
-		f.publish()
 	})
 }
 

@@ -52,13 +52,14 @@ func (f *Folder) start(known *file) {
 	})
 }
 
-func (f *Folder) loading() bool {
-	for _, known := range f.files {
+func (f *Folder) loading() (names []string) {
+	for name, known := range f.files {
 		if known.loading {
-			return true
+			names = append(names, name)
 		}
 	}
-	return false
+	slices.Sort(names)
+	return names
 }
 
 func (f *Folder) take(r result) {

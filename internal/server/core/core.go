@@ -34,6 +34,9 @@ const (
 	lockName     = "lock"
 )
 
+// pluginPatience is how long a plug-in that hangs at its start may keep the flows from opening.
+const pluginPatience = 10 * time.Second
+
 // Options is what a Core is opened with. A zero limit means the default.
 type Options struct {
 	Folder string
@@ -126,7 +129,7 @@ func (c *Core) openPlugins() error {
 	if err != nil {
 		return fmt.Errorf("cannot make the plug-in folder: %w", err)
 	}
-	c.Plugins = folder.New(context.Background(), folder.Options{Path: path, Copies: c.Folder, Builtin: c.Catalog, Log: c.Log})
+	c.Plugins = folder.New(context.Background(), folder.Options{Path: path, Copies: c.Folder, Builtin: c.Catalog, Log: c.Log, Patience: pluginPatience})
 	c.Catalog = c.Plugins.Catalog()
 	c.CatalogChanges.Store(time.Now().UnixMilli()) // so that it differs after a restart too
 	c.OnClose(c.Plugins.Close)

@@ -217,6 +217,7 @@ func (f *Flow) commit(ctx context.Context, before, next *Revision, c Change) err
 // reapply gives the engine the present revision with other values. The caller has the turn.
 func (f *Flow) reapply(ctx context.Context, next *Revision) error {
 	before := f.Current()
+	f.fitToStored(next)
 	if err := f.Engine().Apply(context.WithoutCancel(ctx), next.Plan, false); err != nil {
 		return err
 	}

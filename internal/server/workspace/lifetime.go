@@ -130,6 +130,9 @@ func (f *Flow) open(ctx context.Context, r *Revision, state State, commit func()
 	}
 	// A crash may have come between storing the revision and the checkpoint after it.
 	discard := r.discards != "" && r.discards == f.Engine().Status().Revision
+	if !discard {
+		f.fitToStored(r)
+	}
 	if err := f.Engine().ApplyWith(ctx, r.Plan, engine.ApplyOptions{Discard: discard, Stopped: state.stopped, Commit: commit}); err != nil {
 		return errors.Join(err, f.local.Close())
 	}

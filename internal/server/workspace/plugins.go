@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -98,4 +99,40 @@ func (f *Flow) reportHeld(before, next *plan.Plan) {
 			f.log.With("step", s.Name, "id", s.ID).Error("the plug-ins have changed, and the step now waits with its queue", "cause", s.Invalid)
 		}
 	}
+}
+
+// fitToStored keeps what a flow has stored where other plug-ins than before would have no place for it. Nobody edited
+// the flow, so nobody is there to confirm a loss. r has just been compiled, and is not shared yet.
+func (f *Flow) fitToStored(r *Revision) {
+	if len(r.PluginUses) == 0 {
+		return
+	}
+	isPlugin := func(id string) bool {
+		return slices.ContainsFunc(r.PluginUses, func(use PluginUse) bool { return use.Part == id })
+	}
+	orphans := f.Engine().Foresee(r.Plan).Orphans
+	for _, q := range orphans.Queues {
+		from := plan.Queue{From: q.From, Relationship: q.Relationship, To: q.To}
+		if to, found := respelt(r.Plan, from); found && isPlugin(q.From) {
+			r.Plan.Moves = append(slices.Clip(r.Plan.Moves), plan.Move{From: from, To: to})
+		}
+	}
+	for i := range r.Plan.Steps {
+		if s := &r.Plan.Steps[i]; slices.Contains(orphans.States, s.ID) && isPlugin(s.ID) && s.Component != nil {
+			s.Disabled, s.Invalid = true, "version "+s.Component.Plugin.Version+" of "+s.Component.Name+
+				" would not read the step's saved state; pin one that does, or pin this one and confirm the loss"
+			r.Problems = append(r.Problems, flow.Problem{Part: r.Parts[s.ID].Path, ID: s.ID, Message: s.Invalid})
+		}
+	}
+}
+
+// respelt finds a queue between the same two steps. A route's relationship has its declared name while its plug-in is
+// there, which a version may change, and the name as written while it is not.
+func respelt(p *plan.Plan, q plan.Queue) (to plan.Queue, found bool) {
+	for _, c := range p.Connections {
+		if c.From == q.From && c.To == q.To && (!found || strings.EqualFold(c.Relationship, q.Relationship)) {
+			to, found = c.Queue(), true
+		}
+	}
+	return to, found
 }
