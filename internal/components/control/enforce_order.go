@@ -25,6 +25,8 @@ const (
 )
 
 // EnforceOrder lets the FlowFiles of each group through in the order of a number that they carry. Route "wait" back to it.
+//
+// `weir state reset STEP --to GROUP=NUMBER` sets the number that a group expects next.
 type EnforceOrder struct {
 	// The group that a FlowFile belongs to.
 	Group sdk.Expr[string] `prop:"Group Identifier" was:"group-id" default:"${filename}"`
@@ -62,7 +64,7 @@ type EnforceOrder struct {
 type sequence struct {
 	Next   int       `json:"next"`
 	Last   *int      `json:"last,omitempty"`
-	Active time.Time `json:"active"`
+	Active time.Time `json:"active"` // zero after a Seek
 }
 
 // A member is a FlowFile of a group.
@@ -139,7 +141,7 @@ func (g *groupPass) run(arrivals []*sdk.File) {
 	*g.room += len(released)
 	delete(g.due, g.group)
 	g.sequence, g.known = g.Groups.Get(g.tx, g.group)
-	g.known = g.known && (len(released) > 0 || g.now.Sub(g.Active) <= g.InactiveTimeout)
+	g.known = g.known && (len(released) > 0 || !g.expired(g.sequence, g.now))
 
 	var members, early []member
 	overdue := 0 // so many stop waiting: the last from the bin whose time is up, and those before it
@@ -269,13 +271,17 @@ func (p *EnforceOrder) fail(f *sdk.File, err error) {
 }
 
 // sweep frees the state of inactive groups. Reading all of it is costly, so that is done seldom.
+func (p *EnforceOrder) expired(s sequence, now time.Time) bool {
+	return !s.Active.IsZero() && now.Sub(s.Active) > p.InactiveTimeout
+}
+
 func (p *EnforceOrder) sweep(tx *sdk.Tx, now time.Time) {
 	if now.Sub(p.swept) < p.InactiveTimeout/4 {
 		return
 	}
 	p.swept = now
 	for group, s := range p.Groups.All(tx) {
-		if now.Sub(s.Active) > p.InactiveTimeout {
+		if p.expired(s, now) {
 			p.Groups.Delete(tx, group)
 		}
 	}

@@ -80,3 +80,14 @@ func TestEachVerdictIsInTheAttributes(t *testing.T) {
 		}
 	}
 }
+
+func TestSeekSetsTheNumberThatAGroupExpects(t *testing.T) {
+	r := sdktest.Start(t, sdk.Processor[EnforceOrder](), sdktest.Props{"Group Identifier": "${group}", "Order Attribute": "n"})
+	if _, err := r.Seek("a=b=7"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := r.Seek("7"); err == nil {
+		t.Error("a number without a group was taken")
+	}
+	r.Restart().Put("six", "group", "a=b", "n", "6").Put("seven", "group", "a=b", "n", "7").Run().Want("skipped", "six").Want("success", "seven")
+}

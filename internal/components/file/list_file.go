@@ -16,8 +16,11 @@ import (
 //
 // It remembers each file's size and modified time for as long as the file exists. So a file is listed once, even if
 // it is moved in with an old date, and again when it changes. It waits until a file has stopped changing. Links to
-// folders are not followed, and a flow's data folder is left alone. After `weir state reset STEP --clear` it lists
-// every file again. A large folder in which nothing happens is listed less often, so that this takes a tenth of the time.
+// folders are not followed, and a flow's data folder is left alone. A large folder in which nothing happens is listed
+// less often, so that this takes a tenth of the time.
+//
+// `weir state reset STEP --to POSITION` counts as listed the files that were last changed by then, and no others. It
+// takes start, end, a time with its zone, or milliseconds since 1970.
 type ListFile struct {
 	finder
 	// With timestamps or entities, each file is remembered. With none, every file is listed each time, or once in a run
@@ -122,10 +125,7 @@ func (p *ListFile) newFiles(ctx context.Context, tx *sdk.Tx) ([]found, error) {
 		err := p.list(ctx, s)
 		return p.listing.ready, err
 	}
-	state := &p.Listed
-	if p.Location == "Remote" {
-		state = &p.ListedRemotely
-	}
+	state := p.state()
 	info, err := os.Stat(p.root)
 	if err != nil {
 		return nil, sdk.Transient(err)
@@ -157,6 +157,13 @@ func (p *ListFile) newFiles(ctx context.Context, tx *sdk.Tx) ([]found, error) {
 		state.Set(tx, fileURL(file.path), listed{file.Size, file.Modified, root})
 	}
 	return p.listing.ready, err
+}
+
+func (p *ListFile) state() *sdk.State[listed] {
+	if p.Location == "Remote" {
+		return &p.ListedRemotely
+	}
+	return &p.Listed
 }
 
 func anyGone(known map[string]listed, stillThere map[string]bool) bool {

@@ -132,3 +132,22 @@ func TestListFileListsNothingTwiceWhenItsSettingsChange(t *testing.T) {
 		wantListed(t, r.Configure(sdktest.Props{"Input Directory": c.folder, "File Filter": c.filter, "Quiet Time": "0 sec"}).Run(), c.want)
 	}
 }
+
+func TestSeekCountsTheFilesUpToATimeAsListed(t *testing.T) {
+	in := newFolder(t, tree{"old.csv": "a", "sub/last.csv": "b", "new.csv": "c"})
+	last := time.Date(2024, 3, 1, 8, 0, 0, 123_456_789, time.UTC)
+	for name, after := range map[string]time.Duration{"old.csv": -time.Hour, "sub/last.csv": 0, "new.csv": time.Millisecond} {
+		in.must(os.Chtimes(in.path(name), time.Time{}, last.Add(after)))
+	}
+	r := in.list(nil)
+	for _, c := range [][2]string{
+		{"1709280000123", "./new.csv"}, {"2024-03-01T15:30:00+08:00", "sub/last.csv ./new.csv"}, {"start", "./old.csv sub/last.csv ./new.csv"}, {"end", ""},
+	} {
+		_, err := r.Seek(c[0])
+		in.must(err)
+		wantListed(t, r.Run(), c[1])
+	}
+	if _, err := r.Seek("2024-03-01"); err == nil || !strings.Contains(err.Error(), "is not a position") {
+		t.Errorf("a day without a zone gave %v", err)
+	}
+}

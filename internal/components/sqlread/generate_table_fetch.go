@@ -149,10 +149,15 @@ func (p *GenerateTableFetch) Verify(ctx context.Context) error {
 }
 
 // Seek moves the position to "start", or to just after a value of the first Maximum-value Column. Where the table depends
-// on a FlowFile, "start" is for all tables, and "start:TABLE" for one.
+// on a FlowFile, "start" is for all tables, and "start:TABLE" and "after:TABLE=VALUE" for one.
 func (p *GenerateTableFetch) Seek(ctx context.Context, tx *sdk.Tx, to string) (consequence string, err error) {
 	pool := p.fixedPool()
-	if pool == nil {
+	if table, constant := p.Table.Constant(); pool == nil && constant && !strings.HasPrefix(to, seekStart) && !strings.HasPrefix(to, seekAfter) {
+		to = seekAfter + table + "=" + to
+	}
+	if request, after := strings.CutPrefix(to, seekAfter); after && pool == nil {
+		return p.leaveAfter(tx, request)
+	} else if pool == nil {
 		return p.restart(tx, to)
 	}
 	err = verifying(ctx, pool, func(s *session) error {
@@ -174,10 +179,15 @@ func (p *GenerateTableFetch) restart(tx *sdk.Tx, to string) (string, error) {
 	if table, one := strings.CutPrefix(to, seekStart+":"); one && slices.Contains(tables, table) {
 		tables = []string{table}
 	} else if to != seekStart {
-		return "", fmt.Errorf("the table depends on a FlowFile, so the position must be start, or start:TABLE for one of %s", strings.Join(tables, ", "))
+		return "", fmt.Errorf("the table depends on a FlowFile, so the position must be after:TABLE=VALUE, start, or start:TABLE for one of %s", strings.Join(tables, ", "))
 	}
 	for _, table := range tables {
-		p.Marks.Set(tx, table, mark{Columns: marks[table].Columns[:1]})
+		if marks[table].After != "" {
+			p.Marks.Delete(tx, table)
+		} else {
+			p.Marks.Set(tx, table, mark{Columns: marks[table].Columns[:1]})
+			p.Marks.Delete(tx, afterKey(table))
+		}
 	}
 	return "every row of " + strings.Join(tables, ", ") + " will be read", nil
 }

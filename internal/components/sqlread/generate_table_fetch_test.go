@@ -101,3 +101,23 @@ func TestEachInputHasItsOwnTableAndPosition(t *testing.T) {
 		}
 	})
 }
+
+func TestATableFromAnInputCanBeMovedBeforeItIsFirstNamed(t *testing.T) {
+	on(t, func(d *db) {
+		d.numbered(4)
+		r := d.start(fetch, props{"Table Name": "${table}", propCursors: "id"})
+		read := func() *sdktest.Result { return r.Put("", "table", "t").Run() }
+		seek := func(to string) {
+			if _, err := r.Seek(to); err != nil {
+				d.Fatal(err)
+			}
+		}
+		seek("after:T=2")
+		d.want(d.run(read()), "3", "4")
+		d.want(d.run(read()))
+		seek("after:t=three")
+		d.wantFailure(read(), "generatetablefetch.sql.error", "is no value of id")
+		seek("start:t")
+		d.want(d.run(read()), "1", "2", "3", "4")
+	}, mariadb, postgres)
+}

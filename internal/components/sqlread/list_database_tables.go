@@ -119,16 +119,30 @@ func (p *ListDatabaseTables) Verify(ctx context.Context) error {
 	})
 }
 
-// Seek to "start" has every table listed again.
-func (p *ListDatabaseTables) Seek(_ context.Context, tx *sdk.Tx, to string) (string, error) {
-	if to != seekStart {
-		return "", fmt.Errorf("the position must be %q", seekStart)
+// Seek to "start" has every table listed again, and to "end" counts all that exist as listed.
+func (p *ListDatabaseTables) Seek(ctx context.Context, tx *sdk.Tx, to string) (string, error) {
+	if to == "end" {
+		return p.skipAll(ctx, tx)
+	} else if to != seekStart {
+		return "", fmt.Errorf(`the position must be %q or "end"`, seekStart)
 	}
 	listed := p.Listed.All(tx)
 	for name := range listed {
 		p.Listed.Delete(tx, name)
 	}
 	return fmt.Sprintf("every table will be listed, and %d of them again", len(listed)), nil
+}
+
+func (p *ListDatabaseTables) skipAll(ctx context.Context, tx *sdk.Tx) (consequence string, err error) {
+	err = verifying(ctx, p.Database.Pool(), func(s *session) error {
+		tables, err := p.list(s)
+		for _, t := range tables {
+			p.Listed.Set(tx, t.fullName, time.Now().UTC())
+		}
+		consequence = fmt.Sprintf("the tables that exist now, %d in all, will count as listed", len(tables))
+		return err
+	})
+	return consequence, err
 }
 
 // Poll lists the tables that are new, or due again.

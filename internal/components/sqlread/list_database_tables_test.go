@@ -44,3 +44,15 @@ func TestTablesAreChosenByPattern(t *testing.T) {
 		d.wantError(d.start(list, props{"Catalog": "other"}).Verify(), `Catalog is "other"`)
 	}, postgres)
 }
+
+func TestSeekToTheEndListsOnlyLaterTables(t *testing.T) {
+	on(t, func(d *db) {
+		d.exec("CREATE TABLE earlier (id INT)")
+		r := d.start(list, props{})
+		if _, err := r.Seek("end"); err != nil {
+			d.Fatal(err)
+		}
+		d.exec("CREATE TABLE later (id INT)")
+		d.same(attribute(r.Run(), "db.table.name"), "later")
+	}, mariadb, postgres)
+}

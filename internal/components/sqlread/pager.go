@@ -70,6 +70,9 @@ func (g *pager) pages(s *session, tx *sdk.Tx) (pages []page, err error) {
 	}()
 	var stretches []stretch
 	if g.cursors != nil {
+		if err = g.tracking.takeUp(tx, g.trail); err != nil {
+			return nil, err
+		}
 		stretches, _ = g.tracking.unread(tx, g.trail)
 		if stretches, err = g.bound(s, stretches); err != nil || len(stretches) == 0 {
 			return nil, err

@@ -43,6 +43,8 @@ type tracking struct {
 type mark struct {
 	Columns  []string        `json:"columns"`
 	Position keyset.Position `json:"position"`
+	// After is a value as a person gave it, while the table and its cursor were not yet known.
+	After string `json:"after,omitempty"`
 }
 
 const (

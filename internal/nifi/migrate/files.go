@@ -13,7 +13,7 @@ func fileFamily() family {
 				needless("Entity Tracking Node Identifier", ownState),
 				needless("Track Performance", noTimings),
 				needless("Maximum Number of Files to Track", noTimings),
-				when(is("Listing Strategy", "timestamps"), position(viewState+"MILLISECONDS is the value of listing.timestamp.", "MILLISECONDS")),
+				when(is("Listing Strategy", "timestamps"), position(viewState+"MILLISECONDS is the value of processed.timestamp.", "MILLISECONDS")),
 				when(is("Listing Strategy", "entities"), position("NiFi keeps each file in a cache that it does not show. "+
 					"TIME is when it last listed, with its zone, as in 2026-03-01T08:00:00Z.", "TIME")),
 			}, atOnce...),
