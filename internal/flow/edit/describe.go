@@ -108,7 +108,7 @@ func (t *tree) describeGroup(n *node, shown map[*node]bool) Group {
 func (t *tree) describeService(n *node) Service {
 	s := Service{Part: t.describePart(n), Type: n.Type.Value, Unknown: n.component == nil, ImportNote: n.importNote()}
 	if n.component != nil {
-		s.Type = presentType(n.component, n.Type.Value)
+		s.Type = catalog.Spelling(n.component, n.Type.Value)
 	}
 	for i, written := range n.Properties {
 		name, v := written.Name.Value, n.propertyValue(i)

@@ -5,11 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/flow"
 )
 
-// importMark starts the comment that an import puts above a placeholder.
-const importMark = "Placeholder:"
+// These start the comments that an import puts above a placeholder, and above a part that the file left unfinished.
+const (
+	importMark = "Placeholder:"
+	needMark   = "To do:"
+)
 
 // splitComment returns the lines above a part: the user's own, and from the mark on those of an import.
 func (n *node) splitComment() (own, imported []string) {
@@ -26,7 +30,7 @@ func (n *node) importNote() string {
 	var note strings.Builder
 	_, lines := n.splitComment()
 	for _, line := range lines {
-		if reason, starts := strings.CutPrefix(strings.TrimSpace(line), importMark); starts {
+		if reason, starts := strings.CutPrefix(strings.TrimSpace(line), importMark); starts || strings.HasPrefix(reason, needMark) {
 			note.WriteString("\n" + strings.TrimSpace(reason))
 		} else {
 			note.WriteString(" " + reason)
@@ -47,6 +51,6 @@ func (n *node) dropImportNote() {
 
 // standsIn tells a part that is kept for a component of NiFi's from one whose type is only misspelt.
 func (n *node) standsIn() bool {
-	written, _, _ := strings.Cut(n.Type.Value, "@")
+	written, _ := catalog.Split(n.Type.Value)
 	return n.Placeholder.Value != "" || n.importNote() != "" || strings.Contains(written, ".")
 }

@@ -4,17 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/flow"
 )
-
-// presentType spells a type by its present name, and keeps the version that it is held to.
-func presentType(c *decl.Component, written string) string {
-	if _, version, held := strings.Cut(written, "@"); held {
-		return c.Name + "@" + version
-	}
-	return c.Name
-}
 
 // setType makes a node another component, or another version of its own, unless name is empty.
 func (e *editor) setType(n *node, name string) error {
@@ -29,13 +22,13 @@ func (e *editor) setType(n *node, name string) error {
 		return refuse("type", "%s is a service, and not a processor", component.Name)
 	case component.Kind != decl.Service && n.kind == flow.KindService:
 		return refuse("type", "%s is a processor, and not a service", component.Name)
-	case component == n.component && presentType(component, name) == presentType(component, n.Type.Value):
+	case component == n.component && catalog.Spelling(component, name) == catalog.Spelling(component, n.Type.Value):
 		return nil
 	case component != n.component && n.parent != nil && !takesInput(component) && len(n.arriving()) > 0:
 		return refuse("type", "%s is a source, and a connection leads here; remove that first", component.Name)
 	}
 	old := *n
-	n.Type.Value, n.component = presentType(component, name), component
+	n.Type.Value, n.component = catalog.Spelling(component, name), component
 	if old.component != nil && old.component.Name == component.Name {
 		return nil // what this version lacks is a problem to see, and is there again on going back
 	}
@@ -50,7 +43,7 @@ func (e *editor) setType(n *node, name string) error {
 
 // isCalled tells whether a type is written with this name, whatever its Java package and its version.
 func (n *node) isCalled(name string) bool {
-	written, _, _ := strings.Cut(n.Type.Value, "@")
+	written, _ := catalog.Split(n.Type.Value)
 	return written == name || strings.HasSuffix(written, "."+name)
 }
 
