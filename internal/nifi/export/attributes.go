@@ -1,0 +1,24 @@
+package export
+
+import (
+	"github.com/weirflow/weir/internal/kit/ruleset"
+	"github.com/weirflow/weir/internal/nifi"
+	"github.com/weirflow/weir/internal/nifi/migrate"
+)
+
+// advancedRules moves UpdateAttribute's rules to where NiFi's advanced view keeps them.
+func advancedRules(c *component) {
+	if c.value(ruleset.Policy) == "" {
+		return
+	}
+	rules := []nifi.Property{{Name: ruleset.Policy, Value: c.value(ruleset.Policy)}}
+	for _, p := range c.settings {
+		if _, isRule := ruleset.Parse(p.name); isRule {
+			c.replaceVariables(p)
+			c.matchSensitivity(p)
+			rules, p.taken = append(rules, nifi.Property{Name: p.name, Value: p.value}), true
+		}
+	}
+	c.take(ruleset.Policy)
+	_, c.result.Annotation = migrate.Annotation(rules)
+}

@@ -1,0 +1,123 @@
+package export
+
+import (
+	"strings"
+
+	"github.com/weirflow/weir/internal/catalog"
+	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/flow/edit"
+	"github.com/weirflow/weir/internal/lang/expr"
+	"github.com/weirflow/weir/internal/redact"
+)
+
+// WithoutSecrets returns the flow that an export holds: a copy in which each secret is a parameter without a value.
+func WithoutSecrets(f *flow.Flow, c *catalog.Catalog) *flow.Flow {
+	copied, lifted := *f, *f
+	copied.Group = cloneGroup(f.Group)
+	liftVariables(&copied.Group, nil, c, namesIn(f))
+	lifted.Group = cloneGroup(copied.Group)
+	if edit.LiftSecrets(&lifted, c) == nil {
+		return &copied
+	}
+	keepDeclarations(&lifted.Group, &copied.Group)
+	lifted.Layout = f.Layout
+	return &lifted
+}
+
+// cloneGroup copies what lifting secrets may change.
+func cloneGroup(g flow.Group) flow.Group {
+	same := func(e flow.Entry) flow.Entry { return e }
+	service := func(s flow.Service) flow.Service {
+		s.Properties = each(s.Properties, same)
+		return s
+	}
+	g.Parameters = each(g.Parameters, func(p flow.Parameter) flow.Parameter { return p })
+	g.Variables, g.Services, g.Groups = each(g.Variables, same), each(g.Services, service), each(g.Groups, cloneGroup)
+	g.Processors = each(g.Processors, func(p flow.Processor) flow.Processor {
+		p.Service = service(p.Service)
+		return p
+	})
+	return g
+}
+
+// keepDeclarations takes the mark of a secret off the parameters that had no value to lose.
+func keepDeclarations(lifted, before *flow.Group) {
+	for i := range lifted.Parameters {
+		for _, p := range before.Parameters {
+			if p.Name.Value == lifted.Parameters[i].Name.Value && (p.Value == nil || p.Value.Value == "") {
+				lifted.Parameters[i] = p
+			}
+		}
+	}
+	for i := range lifted.Groups {
+		keepDeclarations(&lifted.Groups[i], &before.Groups[i])
+	}
+}
+
+// liftVariables makes a secret parameter of each variable that is read as a password.
+func liftVariables(g *flow.Group, around []*flow.Group, c *catalog.Catalog, names parameterNames) {
+	groups := append([]*flow.Group{g}, around...)
+	for _, s := range componentsOf(g) {
+		declared, _ := c.Find(s.Type.Value) // an unknown type's secrets go by their names
+		for _, p := range s.Properties {
+			for _, secret := range secretParts(p.Value, declared.Secrecy(p.Name.Value)) {
+				for _, m := range subject.FindAllStringSubmatch(secret, -1) {
+					liftVariable(m[2]+m[3]+m[4], groups, names)
+				}
+			}
+		}
+	}
+	for i := range g.Groups {
+		liftVariables(&g.Groups[i], groups, c, names)
+	}
+}
+
+func liftVariable(name string, groups []*flow.Group, names parameterNames) {
+	for _, g := range groups {
+		for i, v := range g.Variables {
+			if v.Name.Value != name {
+				continue
+			}
+			if withoutParameters(v.Value) != "" {
+				secret := flow.Parameter{Name: text(names.fresh(name + ".secret")), Secret: text("true")}
+				g.Parameters, g.Variables[i].Value = append(g.Parameters, secret), "#{"+secret.Name.Value+"}"
+			}
+			return
+		}
+	}
+}
+
+func componentsOf(g *flow.Group) (all []*flow.Service) {
+	for i := range g.Services {
+		all = append(all, &g.Services[i])
+	}
+	for i := range g.Processors {
+		all = append(all, &g.Processors[i].Service)
+	}
+	return all
+}
+
+// secretParts returns what is secret in a property's value.
+func secretParts(value string, secrecy decl.Secrecy) []string {
+	switch secrecy {
+	case decl.Secret:
+		return []string{value}
+	case decl.Connection:
+		return each(redact.Passwords(value), func(at redact.Span) string { return value[at.Start:at.End] })
+	default:
+		return nil
+	}
+}
+
+func withoutParameters(value string) string {
+	rest, _ := expr.Substitute(value, true, func(string) (string, bool) { return "", true }) // every name is known
+	return rest
+}
+
+func isSecret(p *flow.Parameter) bool {
+	if flag := strings.TrimSpace(p.Secret.Value); flag != "" {
+		return !strings.EqualFold(flag, "false")
+	}
+	return p.Env.Value != "" || p.File.Value != ""
+}

@@ -1,0 +1,64 @@
+package export
+
+import (
+	"strings"
+
+	"github.com/weirflow/weir/internal/nifi"
+)
+
+// Release is the NiFi whose classes and property keys an export uses.
+const Release = "2.11.0"
+
+// Type is what NiFi 2 has for one of Weir's components. A property that it does not name has the same key in both.
+type Type struct {
+	// Class follows "org.apache.nifi.", and Bundle stands between "nifi-" and "-nar". Both are empty if NiFi 2 lacks it.
+	Class, Bundle string
+	// Instead is the nearest thing that NiFi 2 has, if it lacks this.
+	Instead string
+
+	Keys map[string]string // NiFi's key, by Weir's name
+	Own  []string          // properties that NiFi never had
+	// Older lists properties of NiFi 1 that NiFi 2 has no use for, or that adjust says in another way.
+	Older []string
+	// Defaults is what to write for a property that is not set, where NiFi's default is not Weir's.
+	Defaults map[string]string
+	// Lacks lists the values that NiFi does not take, by property.
+	Lacks map[string][]string
+
+	adjust func(*component)
+}
+
+// TypeOf returns what NiFi 2 has for a built-in component.
+func TypeOf(name string) (Type, bool) {
+	t, known := types[name]
+	return t, known
+}
+
+// FullClass is the class as NiFi writes it, or "" if NiFi 2 lacks it.
+func (t Type) FullClass() string {
+	if t.Class == "" {
+		return ""
+	}
+	return "org.apache.nifi." + t.Class
+}
+
+func (t Type) bundle() nifi.Bundle {
+	return nifi.Bundle{Group: "org.apache.nifi", Artifact: "nifi-" + t.Bundle + "-nar", Version: Release}
+}
+
+func simpleName(class string) string { return class[strings.LastIndex(class, ".")+1:] }
+
+// A difference is where Weir does something by default that NiFi cannot be told to do.
+type difference struct {
+	asInNiFi string // the value with which Weir does as NiFi does
+	note     string
+}
+
+// differences go by the name of one of Weir's own properties.
+var differences = map[string]difference{
+	"Failure Scope":          {"flowfile", "when a record is refused, NiFi fails its whole FlowFile, and Weir only that record"},
+	"Time Encoding":          {"epoch-millis", "NiFi writes a date or time that has no format as milliseconds since 1970, and Weir as ISO 8601"},
+	"Infer Other Spellings":  {"false", "NiFi infers text for values such as 1,234.50 and 31.12.2024, and does not work out a table's separator or header"},
+	"Quiet Time":             {"0 sec", `NiFi does not wait for a file to stay unchanged; set its "Minimum File Age"`},
+	"Unfinished File Filter": {"", `NiFi takes files such as x.part and x.tmp too; set its "File Filter"`},
+}
