@@ -2,6 +2,7 @@ package export
 
 import (
 	"github.com/weirflow/weir/internal/kit/ruleset"
+	"github.com/weirflow/weir/internal/lang/expr"
 	"github.com/weirflow/weir/internal/nifi"
 	"github.com/weirflow/weir/internal/nifi/migrate"
 )
@@ -16,6 +17,8 @@ func advancedRules(c *component) {
 		if _, isRule := ruleset.Parse(p.name); isRule {
 			c.replaceVariables(p)
 			c.matchSensitivity(p)
+			// In a rule, NiFi reads a parameter only within an expression.
+			p.value, _ = expr.Substitute(p.value, false, func(name string) (string, bool) { return "${#{'" + name + "'}}", true })
 			rules, p.taken = append(rules, nifi.Property{Name: p.name, Value: p.value}), true
 		}
 	}

@@ -57,7 +57,7 @@ func (c *component) findType() {
 	written := c.model.Type.Value
 	c.declared, _ = c.catalog.Find(written)
 	if c.declared != nil && c.declared.Plugin == nil {
-		c.row = types[c.declared.Name]
+		c.row = c.types[c.declared.Name]
 	}
 	isClass := strings.Contains(written, ".") && !strings.Contains(written, "@")
 	switch {

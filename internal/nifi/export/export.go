@@ -17,6 +17,7 @@ import (
 // exporter is what the groups of one export share.
 type exporter struct {
 	catalog *catalog.Catalog
+	types   map[string]Type
 	name    string
 	out     *nifi.Flow
 	report  nifi.Report
@@ -33,7 +34,7 @@ func Flow(f *flow.Flow, c *catalog.Catalog) (*nifi.Flow, nifi.Report) {
 	f = WithoutSecrets(f, c)
 	version, _ := nifi.ParseVersion(Release)
 	e := &exporter{
-		catalog: c, name: f.Name.Value, flow: f, told: map[nifi.Finding]bool{}, ranks: map[string]int{},
+		catalog: c, types: types, name: f.Name.Value, flow: f, told: map[nifi.Finding]bool{}, ranks: map[string]int{},
 		parameterNames: namesIn(f), out: &nifi.Flow{Format: nifi.Definition, Version: version},
 		report: nifi.Report{
 			Format: nifi.Definition, Version: version.String(), Unsupported: []nifi.Finding{}, Needs: []nifi.Finding{},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/nifi"
+	"github.com/weirflow/weir/internal/term"
 )
 
 // report keeps what the conversion found, as far as it is true of the restored flow.
@@ -55,7 +56,7 @@ func (r *restorer) report(f *flow.Flow) nifi.Report {
 	}
 	for i, position := range report.Positions {
 		path := paths[position.Component]
-		report.Positions[i].Component, report.Positions[i].Command = path, strings.Replace(position.Command, "reset "+position.Component+" ", "reset "+shellWord(path)+" ", 1)
+		report.Positions[i].Component, report.Positions[i].Command = path, strings.Replace(position.Command, "reset "+position.Component+" ", "reset "+term.Word(path)+" ", 1)
 	}
 	if report.Startable = append([]string{}, each(report.Startable, func(path string) string { return paths[path] })...); len(report.Unsupported) == 0 {
 		report.Startable = []string{}
@@ -67,13 +68,6 @@ func (r *restorer) report(f *flow.Flow) nifi.Report {
 func isEcho(p flow.Problem) bool {
 	return strings.HasPrefix(p.Message, "parameter ") || strings.HasPrefix(p.Message, "variable ") || p.Setting == "" && p.Route.To == "" && p.Part != "" && p.Property == "" ||
 		p.Property != "" && !strings.Contains(p.Message, "is not a property")
-}
-
-func shellWord(word string) string {
-	if notInName.MatchString(strings.ReplaceAll(word, "/", "")) {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return word
 }
 
 // missingParameters lists those that are used, and for which the file has no value.
