@@ -39,7 +39,7 @@ func (c *converter) check(n *node) {
 	instance, problems := u.Declared.Build(config, func(name string) (any, error) {
 		for _, service := range u.refers {
 			if service.name == name {
-				if c.check(service); service.unit.sound {
+				if c.check(service); service.unit.valid {
 					return service.unit.instance.Value, nil
 				} else if service.unit.instance == nil && service.unit.Declared != nil && !service.unit.blocked {
 					return nil, fmt.Errorf("service %q needs this one in turn", name)
@@ -49,14 +49,15 @@ func (c *converter) check(n *node) {
 		return nil, errElsewhere
 	})
 	u.instance = instance
-	u.sound = len(lacking) == 0 && decl.Invalid(problems) == nil && u.Placeholder == "" && len(n.unsupported) == 0
+	onlySecrets := !slices.ContainsFunc(u.properties, func(p nifi.Property) bool { return lacking[p.Name] && !u.isSecret(p) })
+	u.valid = onlySecrets && decl.Invalid(problems) == nil
 	for _, p := range problems {
 		if p.Warning || strings.HasSuffix(p.Message, errElsewhere.Error()) {
 			continue
 		}
 		refusal := strings.HasPrefix(p.Message, "is not supported") || strings.HasPrefix(p.Message, "is not a property")
-		if refusal || !lacking[p.Property] && (len(lacking) == 0 || u.has(p.Property) || p.Message == "is required") {
-			c.sort(n, p, refusal)
+		if refusal || !lacking[p.Property] && (onlySecrets || u.has(p.Property) || p.Message == "is required") {
+			c.sort(n, config, p, refusal)
 		}
 	}
 }
@@ -79,7 +80,7 @@ func (c *converter) configure(n *node) (config decl.Config, lacking map[string]b
 		if lacking[p.Name] {
 			continue
 		}
-		if names := undefined(config, n.unit.Declared, p); len(names) > 0 {
+		if names := undefined(config, n.unit.declaration(p.Name), p); len(names) > 0 {
 			lacking[p.Name] = true
 			n.need(nifi.Finding{Property: p.Name, Reason: fmt.Sprintf("%q reads %s, which the file does not define; add it under `variables`, or to the environment",
 				p.Name, "${"+strings.Join(names, "} and ${")+"}")})
@@ -89,11 +90,7 @@ func (c *converter) configure(n *node) (config decl.Config, lacking map[string]b
 }
 
 // undefined returns the names that a property reads once, before the start, and that no variable has.
-func undefined(config decl.Config, component *decl.Component, p nifi.Property) (names []string) {
-	declared := component.Property(p.Name)
-	if declared == nil {
-		declared = component.Dynamic
-	}
+func undefined(config decl.Config, declared *decl.Property, p nifi.Property) (names []string) {
 	if declared == nil || declared.Expression != decl.Environment || declared.Unsupported != "" || declared.Sensitive && !strings.Contains(p.Value, "${") {
 		return nil
 	}
@@ -116,7 +113,7 @@ func undefined(config decl.Config, component *decl.Component, p nifi.Property) (
 }
 
 // sort files a problem as Weir's shortcoming, unless the file shows that NiFi lacked the same value.
-func (c *converter) sort(n *node, p *decl.Problem, refusal bool) {
+func (c *converter) sort(n *node, config decl.Config, p *decl.Problem, refusal bool) {
 	u := n.unit
 	u.blocked = true
 	same := func(f nifi.Finding) bool {
@@ -127,7 +124,7 @@ func (c *converter) sort(n *node, p *decl.Problem, refusal bool) {
 		return
 	}
 	finding := nifi.Finding{Property: p.Property, Reason: p.Error()}
-	if !refusal && c.wasBlank(n, p.Property) {
+	if !refusal && c.wasBlank(n, config, p.Property) {
 		finding.Reason += ", and the file has no value for it"
 		n.need(finding)
 		return
@@ -137,14 +134,13 @@ func (c *converter) sort(n *node, p *decl.Problem, refusal bool) {
 }
 
 // wasBlank tells whether NiFi's component had a property, and no value in it.
-func (c *converter) wasBlank(n *node, property string) bool {
+func (c *converter) wasBlank(n *node, config decl.Config, property string) bool {
 	u := n.unit
 	declared := u.Declared.Property(property)
 	if declared == nil {
 		return false
 	}
 	if at := slices.IndexFunc(u.properties, func(p nifi.Property) bool { return p.Name == property }); at >= 0 {
-		config, _ := c.configure(&node{in: n.in, unit: u})
 		value, _ := config.Substitute(u.properties[at].Value)
 		return strings.TrimSpace(c.resolver(n.in)(literal(value))) == ""
 	}
@@ -173,7 +169,6 @@ func (c *converter) checkWhole(f *flow.Flow) error {
 		switch {
 		case p.Warning || p.NeedsHost || n == nil || p.Setting == "placeholder" || p.Property != "":
 		case n.unit != nil && p.Setting == "" && p.Route.To == "": // its component's, or a missing route: both are reported
-		case n.unit == nil && n.disabled && len(n.outputs) == 0:
 		case strings.HasPrefix(p.Message, "parameter "):
 		case n.unit != nil && (n.unit.Placeholder != "" || len(n.unit.Unsupported) > 0) && strings.Contains(p.Message, "has no relationship"):
 		default:

@@ -33,6 +33,7 @@ func (c *converter) write(g *group) flow.Group {
 		}
 	}
 	c.policies(g, &out)
+	g.describeContexts(&out.Identity)
 	return out
 }
 

@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -110,11 +111,29 @@ func (n *node) wantedName() string {
 			name = ""
 		}
 	}
+	if n.kind == flow.KindFunnel {
+		fallback = n.purpose()
+	}
 	name, _ = slug(name)
 	if name == plan.Drop || name == plan.Errors {
 		return name + "-" + string(n.kind)
 	}
 	return cmp.Or(name, fallback, string(n.kind))
+}
+
+// purpose names a funnel, which has no name in NiFi, for what it does.
+func (n *node) purpose() string {
+	failures := len(n.inputs) > 0 && !slices.ContainsFunc(n.inputs, func(l *link) bool { return detour(l.relationship) < detour("retry") })
+	switch parks := len(n.outputs) == 0 && len(n.inputs) > 0; {
+	case parks && failures:
+		return "parked-failures"
+	case parks:
+		return "parked"
+	case failures:
+		return "failures"
+	default:
+		return "funnel"
+	}
 }
 
 // name names all that is directly in a group. The groups around it are named already.

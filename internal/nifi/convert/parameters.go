@@ -47,7 +47,9 @@ func (c *converter) use(n *node, property, name string) *parameter {
 	if p == nil {
 		if p = c.absent[name]; p == nil {
 			p = &parameter{name: name}
-			p.Name, p.Unset = name, true
+			if p.Name, p.Unset = name, c.hasParameters; !c.hasParameters {
+				p.Value, p.Description = referenceTo(name), "Only text in an expression, which a flow file must declare all the same."
+			}
 			c.absent[name] = p
 		}
 		p.bind(n.in)
@@ -81,6 +83,7 @@ func (c *converter) declareParameters() {
 	for _, each := range c.contexts {
 		for _, p := range each.own {
 			if len(p.groups) > 0 && !p.followed {
+				p.service = cmp.Or(p.service, c.service(p.Value))
 				c.parameters = append(c.parameters, p)
 			}
 		}
@@ -176,6 +179,19 @@ func (g *group) parameters() (all []flow.Parameter) {
 	return all
 }
 
+// describeContexts keeps what was said of the contexts whose parameters a group declares.
+func (g *group) describeContexts(on *flow.Identity) {
+	described := map[string]string{}
+	for _, p := range g.declared {
+		if p.context != nil && cleanText(p.context.Description) != "" {
+			described[p.context.Name] = p.context.Description
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(described)) {
+		comment(on, flow.Key{Key: "parameters"}, wrapped(name+": "+described[name]), "")
+	}
+}
+
 // reviewParameters reports each that is used and has no value.
 func (c *converter) reviewParameters() {
 	for _, p := range c.parameters {
@@ -191,7 +207,7 @@ func (c *converter) reviewParameters() {
 		case p.Encrypted:
 			finding.Reason = fmt.Sprintf("the secret %q is encrypted; import with NiFi's sensitive-properties key, or give its value", p.name)
 		case p.Sensitive && (p.lifted || p.context != nil):
-			finding.Reason = fmt.Sprintf("NiFi left the secret %q out of the file", p.name)
+			finding.Reason = fmt.Sprintf("the file has no value for the secret %q", p.name)
 		case p.context != nil:
 			finding.Reason = fmt.Sprintf("parameter %q got its value from a parameter provider", p.name)
 		default:

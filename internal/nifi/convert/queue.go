@@ -35,7 +35,7 @@ func (c *converter) queue(l *link) (q flow.Queue) {
 		q.Size = text(l.Size)
 	}
 	if period(l.Expiry) != 0 {
-		q.Expire = text(l.Expiry)
+		q.Expire = text(c.bounded(l.Expiry, l.from))
 	}
 	for _, class := range l.Prioritizers {
 		known, has := prioritizers[simpleName(class)]

@@ -2,6 +2,8 @@ package convert
 
 import (
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weirflow/weir/internal/lang/expr"
@@ -24,11 +26,37 @@ func knowsParameters(f *nifi.Flow) bool {
 // literal escapes all in a text that would be read as a parameter.
 func literal(text string) string { return reference.ReplaceAllString(text, "$1$1{$2}") }
 
+// literalAroundExpressions leaves those within ${...}, which are in quotes, where nothing is escaped.
+func literalAroundExpressions(text string) string {
+	count, outside := 0, map[string]bool{}
+	numbered := reference.ReplaceAllStringFunc(text, func(string) string {
+		count++
+		return "#{" + strconv.Itoa(count) + "}"
+	})
+	_, _ = expr.Substitute(numbered, false, func(number string) (string, bool) { // every name is known, so it cannot fail
+		outside[number] = true
+		return "", true
+	})
+	count = 0
+	return reference.ReplaceAllStringFunc(text, func(found string) string {
+		if count++; outside[strconv.Itoa(count)] {
+			return literal(found)
+		}
+		return found
+	})
+}
+
 func soleReference(text string) (name string, is bool) {
 	if parts := reference.FindStringSubmatch(text); parts != nil && parts[0] == text && parts[1] == "#" {
 		return expr.Parameters(text)[0], true
 	}
 	return "", false
+}
+
+// definesAll tells a secret that is made of parameters from a password that only looks so.
+func (c *converter) definesAll(g *group, text string) bool {
+	_, sole := soleReference(text)
+	return sole || !slices.ContainsFunc(expr.Parameters(text), func(name string) bool { return c.lookup(g, name) == nil })
 }
 
 func referenceTo(name string) string {

@@ -162,12 +162,13 @@ func (g *group) hasWork() bool {
 	})
 }
 
-// isStuck tells whether it, or a service that it needs, is unsupported.
+// isStuck tells whether it, or a service that it needs, is a placeholder.
 func (n *node) isStuck(known map[*node]bool) bool {
 	if stuck, seen := known[n]; seen {
 		return stuck
 	}
 	if known[n] = len(n.unsupported) > 0; n.unit != nil {
+		known[n] = known[n] || n.unit.Placeholder != ""
 		for _, service := range n.unit.refers {
 			known[n] = service.isStuck(known) || known[n]
 		}

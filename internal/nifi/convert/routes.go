@@ -71,10 +71,10 @@ func (n *node) needsDrop(name string) bool {
 	if !has {
 		return n.mayHave(name)
 	}
-	return r.Role != decl.Optional && (!r.Inactive || !n.unit.sound && !n.unit.settled(r))
+	return r.Role != decl.Optional && (!r.Inactive || !n.unit.settled(r))
 }
 
-// settled tells whether the settings that put a relationship in use are plain to see.
+// settled tells whether the settings that put a relationship in use are plain text. A parameter may change.
 func (u *unit) settled(r decl.Relationship) bool {
 	return !slices.ContainsFunc(r.When, func(when decl.Condition) bool {
 		return slices.ContainsFunc(u.properties, func(p nifi.Property) bool { return p.Name == when.Property && strings.Contains(p.Value, "{") })
@@ -119,7 +119,7 @@ func remark(on *flow.Identity, at flow.Key, links []*link) {
 	var remarks []string
 	for _, l := range links {
 		var words []string
-		if name := strings.TrimSpace(l.Name); name != "" && !strings.EqualFold(name, l.relationship) {
+		if name := strings.TrimSpace(l.Name); name != "" && !strings.EqualFold(name, l.relationship) && !l.namedByMiNiFi() {
 			words = append(words, name)
 		}
 		if comments := strings.TrimSpace(l.Comments); comments != "" {
@@ -137,12 +137,18 @@ func remark(on *flow.Identity, at flow.Key, links []*link) {
 	commentBeside(on, at, strings.Join(remarks, "; "))
 }
 
+// namedByMiNiFi tells whether its name only repeats its ends, as in GetFile/success/PutFile.
+func (l *link) namedByMiNiFi() bool {
+	return strings.HasPrefix(l.Name, l.from.Name+"/") && strings.Count(l.Name, "/") >= 2
+}
+
 // junction returns a funnel or port. One that leads nowhere is disabled, so that FlowFiles wait before it as in NiFi.
 func (c *converter) junction(n *node) flow.Junction {
 	j := flow.Junction{Identity: n.identity()}
 	if len(n.outputs) == 0 && !n.disabled {
 		if n.disabled = true; len(n.inputs) > 0 && len(n.needs)+len(n.unsupported) == 0 {
 			c.tally("a funnel or port that leads nowhere is disabled, so FlowFiles wait before it as they did in NiFi", n)
+			commentBeside(&j.Identity, flow.Key{}, "a dead end: FlowFiles wait before it")
 		}
 	}
 	j.Disabled = flag(n.disabled)

@@ -20,6 +20,8 @@ const (
 	defaultMaxBackoff = "10 mins"
 )
 
+const century = "36500 days"
+
 // period reads one of NiFi's periods, and gives -1 for what is none.
 func period(text string) time.Duration {
 	d, err := units.ParsePeriod(text)
@@ -27,6 +29,16 @@ func period(text string) time.Duration {
 		return -1
 	}
 	return d
+}
+
+// bounded cuts a period that is too long to count, which is NiFi's way to say "once" or "never".
+func (c *converter) bounded(written string, n *node) string {
+	unit := strings.TrimLeft(written, "0123456789")
+	if period(written) >= 0 || unit == written || period("1"+unit) <= 0 {
+		return written
+	}
+	c.tally("a period of centuries is cut to 100 years", n)
+	return century
 }
 
 // role returns how the engine calls a processor, or nothing if Weir lacks it.
@@ -47,7 +59,7 @@ func (c *converter) schedule(n *node, to *flow.Processor) {
 	to.Schedule = c.timing(n)
 	to.Primary = flag(p.Primary || p.Strategy == "PRIMARY_NODE_ONLY")
 	if p.Penalty != "" && period(p.Penalty) != plan.DefaultPenalty {
-		to.Penalty = text(p.Penalty)
+		to.Penalty = text(c.bounded(p.Penalty, n))
 	}
 	c.workers(n, to)
 	if to.Retry = c.retry(n); p.Yield != "" && period(p.Yield) != period(defaultYield) && to.Retry.Backoff.Value != p.Yield {
@@ -77,24 +89,18 @@ func (c *converter) timing(n *node) flow.Schedule {
 	case p.Strategy == "EVENT_DRIVEN" || written == "":
 		return flow.Schedule{}
 	case period(written) != 0:
-		return flow.Schedule{Every: text(written)}
+		return flow.Schedule{Every: text(c.bounded(written, n))}
 	case n.role() != decl.Source:
 		return flow.Schedule{}
 	}
 	// Without a schedule, a source that always has more would rest between polls.
-	if u := n.unit; !u.sound && u.Declared.HasMethod("Traits") && n.restsUnknown() || u.instance.Traits.Endless {
+	if !n.unit.valid || n.unit.instance.Traits.Endless {
 		return flow.Schedule{Every: text("0 sec")}
 	}
 	if n.unit.instance.Traits.Period > time.Second {
 		c.tally("a source that ran without a pause now rests after a poll that finds nothing; `schedule` sets how long", n)
 	}
 	return flow.Schedule{}
-}
-
-// restsUnknown is for a source whose settings are not whole, so that it cannot say how it runs. One that takes input
-// does the same again on each poll.
-func (n *node) restsUnknown() bool {
-	return n.unit.Declared.TakesInput || len(n.unit.Declared.States) == 0 && !n.unit.Declared.OutsideEffects
 }
 
 func (c *converter) workers(n *node, to *flow.Processor) {
@@ -139,7 +145,7 @@ func (c *converter) retry(n *node) (retry flow.Retry) {
 		c.tally("retries are left out, since the step lacks their relationships", n)
 		return retry
 	}
-	first, most := cmp.Or(p.Yield, defaultYield), cmp.Or(p.MaxBackoff, defaultMaxBackoff)
+	first, most := cmp.Or(p.Yield, defaultYield), c.bounded(cmp.Or(p.MaxBackoff, defaultMaxBackoff), n)
 	if p.Backoff != "YIELD_PROCESSOR" {
 		first = cmp.Or(p.Penalty, defaultPenalty)
 		c.tally("a FlowFile is retried in place, so later ones wait for it and do not pass it as they did in NiFi", n)

@@ -18,28 +18,34 @@ var (
 	notInEnv        = regexp.MustCompile(`[^A-Z0-9]+`)
 )
 
-// stripsSecrets tells whether a file has no value for a secret that was set.
-func stripsSecrets(format nifi.Format) bool {
-	return format == nifi.Definition || format == nifi.Template
-}
-
 // isSecret tells whether a property's whole value is one.
 func (u *unit) isSecret(p nifi.Property) bool {
 	if p.Sensitive || p.Encrypted {
 		return true
 	}
-	// Where the name alone says so, an expression computes a secret and holds none.
+	// The name alone may say so, of a value that is no expression or switch.
 	return !p.Service && u.Declared.Secrecy(p.Name) == decl.Secret && !strings.Contains(p.Value, "${") &&
 		!strings.EqualFold(p.Value, "true") && !strings.EqualFold(p.Value, "false")
 }
 
+// computes tells whether a property's value is an expression, which reads a secret and holds none.
+func (u *unit) computes(p nifi.Property) bool {
+	return wholeExpression.MatchString(p.Value) && (u.declaration(p.Name) == nil || u.scope(p.Name) != decl.NoExpression)
+}
+
 // addStrippedSecrets adds the secrets that a file cannot show to have been set, where the other settings call for them.
-func (u *unit) addStrippedSecrets() {
+func (u *unit) addStrippedSecrets(format nifi.Format) {
 	if u.Declared == nil {
 		return
 	}
 	for _, declared := range u.Declared.Properties {
 		if !declared.Sensitive || declared.Unsupported != "" || declared.Default != "" || u.has(declared.Name) {
+			continue
+		}
+		blanked := func(p nifi.Property) bool {
+			return !p.Unset && p.Value == "" && u.Declared.Property(p.Name) == declared
+		}
+		if format != nifi.Definition && format != nifi.Template && !slices.ContainsFunc(u.Component.Properties, blanked) {
 			continue
 		}
 		prefix, isPassword := strings.CutSuffix(declared.Name, "Password")
@@ -63,7 +69,7 @@ func (c *converter) liftSecrets(n *node) {
 		p := &u.properties[i]
 		switch {
 		case u.isSecret(*p):
-			if p.Unset || p.Value != "" && len(expr.Parameters(p.Value)) == 0 && !wholeExpression.MatchString(p.Value) {
+			if len(expr.Parameters(p.Value)) == 0 && !u.computes(*p) {
 				p.Value = c.lift(n, *p, p.Name)
 			}
 		case u.Declared.Secrecy(p.Name) == decl.Connection && !strings.Contains(p.Value, "\n"):

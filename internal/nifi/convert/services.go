@@ -123,7 +123,7 @@ func (c *converter) reviewDisabledServices() {
 		case n.kind != flow.KindService:
 		case n.off() && needed[n]:
 			n.need(nifi.Finding{Reason: "it was disabled in NiFi, and steps that are enabled use it; enable it, or disable them"})
-		case !n.off() && !u.used && (len(n.unsupported) > 0 || len(n.needs) > 0 && !u.sound) && !serves(u):
+		case !n.off() && !u.used && (len(n.unsupported) > 0 || len(n.needs) > 0) && !serves(u):
 			n.disabled = true
 			c.tally("a service that cannot start and that nothing uses is disabled, so that the rest can run", n)
 		}

@@ -48,8 +48,7 @@ func (c *converter) markAbsentContents(g *group) {
 		return
 	}
 	reason := fmt.Sprintf("the group's contents are not in the file but in a registry (%s)", g.Versioned)
-	c.standIn(g, flow.KindProcessor, "contents", reason)
-	g.node.need(nifi.Finding{Reason: reason + "; import that flow too and put it here, or download the flow definition from NiFi's canvas, which holds both"})
+	c.standIn(g, flow.KindProcessor, "contents", "the group's contents are not in the file").need(nifi.Finding{Reason: reason + "; import that flow too and put it here, or download the flow definition from NiFi's canvas, which holds both"})
 }
 
 // standIn adds a placeholder for something that the file lacks.

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weirflow/weir/internal/decl"
@@ -22,12 +23,24 @@ type unit struct {
 
 	checked  bool
 	instance *decl.Instance // nil unless Weir has its type
-	sound    bool           // its settings are whole and valid
+	valid    bool           // Weir accepts its settings, and all but secrets are known
 	blocked  bool           // Weir refuses one of its settings
 }
 
 func (u *unit) has(property string) bool {
 	return slices.ContainsFunc(u.properties, func(p nifi.Property) bool { return p.Name == property })
+}
+
+// declaration returns that of a property, or of the user-named ones, or nil.
+func (u *unit) declaration(property string) *decl.Property {
+	if u.Declared == nil {
+		return nil
+	}
+	return cmp.Or(u.Declared.Property(property), u.Declared.Dynamic)
+}
+
+func (u *unit) scope(property string) decl.Scope {
+	return cmp.Or(u.declaration(property), &decl.Property{}).Expression
 }
 
 // prepare migrates a node's component, and then those of the services that it uses. So services come in the order of
@@ -42,16 +55,18 @@ func (c *converter) prepare(n *node) {
 		c.migrate(n)
 	}
 	for _, p := range u.Result.Properties {
-		if !c.hasParameters {
+		switch {
+		case c.hasParameters && (!p.Sensitive || c.definesAll(n.in, p.Value)):
+		case !p.Sensitive && u.scope(p.Name) != decl.NoExpression:
+			p.Value = literalAroundExpressions(p.Value)
+		default:
 			p.Value = literal(p.Value)
 		}
 		if !p.Unset || p.Sensitive && u.Declared != nil {
 			u.properties = append(u.properties, p)
 		}
 	}
-	if stripsSecrets(c.from.Format) {
-		u.addStrippedSecrets()
-	}
+	u.addStrippedSecrets(c.from.Format)
 	for _, p := range u.properties {
 		for _, used := range c.useAll(n, p.Name, p.Value) {
 			used.Sensitive = used.Sensitive || used.context == nil && p.Sensitive
@@ -110,17 +125,11 @@ func (n *node) component() flow.Service {
 	for _, p := range u.properties {
 		s.Properties = append(s.Properties, flow.Entry{Name: text(p.Name), Value: p.Value})
 	}
-	if u.Declared == nil && u.Annotation != "" && !u.has(annotation) {
-		s.Properties = append(s.Properties, flow.Entry{Name: text(annotation), Value: literal(u.Annotation)})
-	}
 	if len(n.unsupported) > 0 && u.Declared != nil && !u.blocked && u.Placeholder == "" {
 		s.Placeholder = text(n.unsupported[0].Reason) // nothing else would keep it from starting
 	}
 	return s
 }
-
-// annotation is the property that keeps the advanced settings of a component that Weir lacks.
-const annotation = "Annotation Data"
 
 func flag(set bool) flow.Text {
 	if set {
