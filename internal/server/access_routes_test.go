@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"encoding/base64"
 	"net/http"
 	"slices"
 )
@@ -61,7 +62,7 @@ func (p probe) held() probe {
 // probes has the audit log last, when it has most to give away.
 func probes() []probe {
 	return slices.Concat(signInProbes(), userProbes(), flowProbes(), editProbes(), insideProbes(), trialProbes(), provenanceProbes(),
-		versionProbes(), endpointProbes(), taskProbes(), monitoringProbes(), []probe{
+		versionProbes(), nifiProbes(), endpointProbes(), taskProbes(), monitoringProbes(), []probe{
 			look("/audit?limit=1000", ofResource(admin).or(isElsewhere)),
 			look("/audit/export", ofResource(admin).or(isElsewhere)),
 			look("/audit?resource=flow:kiosk", ofResource(admin)),
@@ -346,6 +347,19 @@ func versionProbes() []probe {
 		send("POST /flows/{flow}/versions/import", ofOurs(edit), `{"revision": {revision}, "parent": "ours", `+small+`}`),
 		send("POST /flows/{flow}/versions/import", ofResource(edit), `{"revision": {revision}, `+small+`}`),
 		send("POST /versions/import", ofServer(edit), `{`+small+`}`),
+	}
+}
+
+func nifiProbes() []probe {
+	file := `"dryRun": true, "base64": "` + base64.StdEncoding.EncodeToString([]byte(`{"flowContents": {"name": "imported"}}`)) + `"`
+	return []probe{
+		send("POST /nifi/import", ofServer(edit), `{`+file+`}`),
+		send("POST /flows/{flow}/nifi/import", ofOurs(edit), `{"revision": {revision}, "parent": "ours", `+file+`}`).after(findRevision),
+		send("POST /flows/{flow}/nifi/import", ofResource(edit), `{"revision": {revision}, `+file+`}`),
+		get("/flows/{flow}/nifi/reports", ofAnyGroup(view)),
+		send("POST /flows/{flow}/nifi/reports/dismiss", ofOurs(edit), `{"revision": {revision}, "dryRun": true, "group": "ours"}`),
+		send("POST /flows/{flow}/nifi/reports/dismiss", ofResource(edit), `{"revision": {revision}, "dryRun": true}`),
+		look("/flows/{flow}/nifi/export", ofResource(view)),
 	}
 }
 

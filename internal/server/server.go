@@ -17,6 +17,7 @@ import (
 	"github.com/weirflow/weir/internal/server/inside"
 	"github.com/weirflow/weir/internal/server/lineage"
 	"github.com/weirflow/weir/internal/server/monitoring"
+	"github.com/weirflow/weir/internal/server/nifi"
 	"github.com/weirflow/weir/internal/server/page"
 	"github.com/weirflow/weir/internal/server/plugins"
 	"github.com/weirflow/weir/internal/server/tasks"
@@ -78,6 +79,7 @@ func (s *Server) mount(config Config) (err error) {
 		plugins.Mount(c),
 		lineage.Mount(c),
 		versions.Mount(c),
+		nifi.Mount(c),
 		tasks.Mount(c),
 		capacity.Mount(c, config.Capacity),
 		monitoring.Mount(c, config.Monitoring, s.users.Email),

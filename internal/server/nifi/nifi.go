@@ -1,0 +1,54 @@
+// Package nifi has the routes that bring flows over from NiFi, keep the reports of that, and export flows to it.
+package nifi
+
+import (
+	"context"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/weirflow/weir/internal/access"
+	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
+	"github.com/weirflow/weir/internal/server/workspace"
+)
+
+const schema = `
+CREATE TABLE nifi_reports (
+	flow TEXT NOT NULL REFERENCES flows ON DELETE CASCADE, id TEXT NOT NULL, report TEXT NOT NULL,
+	PRIMARY KEY (flow, id)
+) STRICT`
+
+const tag = "nifi"
+
+// mostConversions run at once, as a large one takes much memory from the flows. Others wait.
+const mostConversions = 2
+
+type routes struct {
+	*core.Core
+	conversions *semaphore.Weighted
+}
+
+// Mount declares the routes.
+func Mount(c *core.Core) error {
+	if err := c.DB.Migrate("nifi", schema); err != nil {
+		return err
+	}
+	r := routes{c, semaphore.NewWeighted(mostConversions)}
+	r.mountImport()
+	r.mountReports()
+	r.mountExport()
+	return nil
+}
+
+func inFlow(role access.Role) api.Need { return api.Within(workspace.FlowKind, role) }
+
+// withFlow gives a handler the flow of its path.
+func withFlow[In, Out any](r routes, handle func(context.Context, *workspace.Flow, *In) (Out, error)) func(context.Context, *In) (Out, error) {
+	return func(ctx context.Context, in *In) (out Out, err error) {
+		f, err := r.Flows.Flow(ctx)
+		if err != nil {
+			return out, err
+		}
+		return handle(ctx, f, in)
+	}
+}

@@ -1,0 +1,169 @@
+package nifi
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/flow/edit"
+	source "github.com/weirflow/weir/internal/nifi"
+	"github.com/weirflow/weir/internal/server/workspace"
+)
+
+// ImportReport is what an import met, and how much of that has been put right since.
+type ImportReport struct {
+	Group      string        `json:"group" doc:"The id of the group that it became, which is empty for the whole flow."`
+	File       string        `json:"file,omitempty"`
+	Time       time.Time     `json:"time"`
+	User       string        `json:"user"`
+	Format     source.Format `json:"format"`
+	Version    string        `json:"nifiVersion"`
+	Processors int           `json:"processors"`
+	Encrypted  int           `json:"encrypted" doc:"How many values stayed encrypted for lack of the key."`
+
+	Unsupported []ImportFinding  `json:"unsupported" doc:"What worked in NiFi, and cannot start here."`
+	Needs       []ImportFinding  `json:"needs" doc:"What the file lacks."`
+	NeedsHost   []ImportFinding  `json:"needsHost" doc:"What waits for the grant to use the server's machine."`
+	Notes       []ImportFinding  `json:"notes" doc:"What was changed or left out, and keeps nothing from starting."`
+	Scripts     []ImportScript   `json:"scripts"`
+	Positions   []ImportPosition `json:"positions" doc:"The sources whose place NiFi keeps in its state."`
+	Startable   []ImportPlace    `json:"startable" doc:"The outermost groups in which nothing was unsupported, if anything was."`
+}
+
+// Located leads from a report to the flow.
+type Located struct {
+	Part *string `json:"part,omitempty" doc:"The id of its step, service or group, while the flow has that."`
+}
+
+// ImportFinding is one thing to know about an import.
+type ImportFinding struct {
+	source.Finding
+	Located
+	Declared *ImportParameter `json:"declared,omitempty" doc:"Where its parameter is, while the flow has that."`
+	Settled  bool             `json:"settled,omitempty" doc:"It has been put right, or its part has been removed."`
+}
+
+// ImportParameter is the declaration of a parameter that meets a need.
+type ImportParameter struct {
+	Group  string `json:"group"`
+	Secret bool   `json:"secret,omitempty"`
+}
+
+// ImportScript is one that Weir does not run.
+type ImportScript struct {
+	source.Script
+	Located
+}
+
+// ImportPosition is a source to move to where NiFi's stopped.
+type ImportPosition struct {
+	source.Position
+	Located
+}
+
+// ImportPlace is a group.
+type ImportPlace struct {
+	Component string `json:"component"`
+	Located
+}
+
+// reading holds a record against a compiled revision.
+type reading struct {
+	*record
+	revision *workspace.Revision
+	group    string
+	groups   []edit.Group // of the import
+	services map[string]edit.Service
+	problems map[string]flow.Problems // by part, without those that only the grant puts right
+	disabled map[string]bool
+}
+
+func (r routes) reportOn(revision *workspace.Revision, group string, rec *record) ImportReport {
+	holds := func(groups []string) bool { return group == "" || slices.Contains(groups, group) }
+	parts := edit.Describe(revision.Model, r.Catalog, holds)
+	at := reading{rec, revision, group, parts.Groups, map[string]edit.Service{}, map[string]flow.Problems{}, map[string]bool{}}
+	report := ImportReport{
+		Group: group, File: rec.File, Time: rec.Time, User: rec.User, Format: rec.Format, Version: rec.Version,
+		Processors: rec.Processors, Encrypted: rec.Encrypted,
+	}
+	for _, s := range parts.Services {
+		at.services[s.ID] = s
+	}
+	for _, s := range revision.Plan.Steps {
+		at.disabled[s.ID] = s.Disabled
+	}
+	for _, p := range revision.Problems {
+		if !p.NeedsHost {
+			at.problems[p.ID] = append(at.problems[p.ID], p)
+		} else if holds(revision.Parts[p.ID].Groups) {
+			finding := source.Finding{Component: strings.TrimPrefix(p.Part, revision.Parts[group].Path+"/"), Property: p.Property, Reason: p.Message}
+			report.NeedsHost = append(report.NeedsHost, ImportFinding{Finding: finding, Located: Located{&p.ID}})
+		}
+	}
+	report.Unsupported, report.Needs = at.findings(rec.Unsupported), at.findings(rec.Needs)
+	for _, note := range rec.Notes {
+		report.Notes = append(report.Notes, ImportFinding{Finding: note, Located: at.locate(note.Component, note.Type)})
+	}
+	for _, script := range rec.Scripts {
+		report.Scripts = append(report.Scripts, ImportScript{script, at.locate(script.Component, "")})
+	}
+	for _, position := range rec.Positions {
+		report.Positions = append(report.Positions, ImportPosition{position, at.locate(position.Component, "")})
+	}
+	for _, path := range rec.Startable {
+		report.Startable = append(report.Startable, ImportPlace{path, at.locate(path, "")})
+	}
+	return report
+}
+
+// locate finds no part that has been moved out of the import, as the one who asks may not see it there.
+func (r reading) locate(path, class string) Located {
+	id, known := r.partOf(path, class, r.services)
+	if part, remains := r.revision.Parts[id]; known && remains && (r.group == "" || slices.Contains(part.Groups, r.group)) {
+		return Located{&id}
+	}
+	return Located{}
+}
+
+func (r reading) findings(all []source.Finding) (found []ImportFinding) {
+	for _, one := range all {
+		f := ImportFinding{Finding: one, Located: r.locate(one.Component, one.Type)}
+		id, known := r.partOf(one.Component, one.Type, r.services)
+		part, remains := r.revision.Parts[id]
+		parameter, declared := r.parameter(one.Parameter, part)
+		switch f.Declared = declared; {
+		case known && !remains:
+			f.Settled = true
+		case declared != nil && r.hasValue(declared.Group, parameter):
+			f.Settled = true
+		case f.Part != nil && part.Kind != flow.KindGroup:
+			f.Settled = !r.hindered(part, one.Property)
+		}
+		found = append(found, f)
+	}
+	return found
+}
+
+// parameter finds the declaration that a part sees or, failing that, any in the import.
+func (r reading) parameter(name string, user flow.Part) (found edit.Parameter, declared *ImportParameter) {
+	for _, g := range r.groups { // outer ones come first
+		at := slices.IndexFunc(g.Parameters, func(p edit.Parameter) bool { return p.Name == name })
+		if at >= 0 && (declared == nil || slices.Contains(user.Groups, g.ID)) {
+			found, declared = g.Parameters[at], &ImportParameter{g.ID, g.Parameters[at].Secret}
+		}
+	}
+	return found, declared
+}
+
+func (r reading) hasValue(group string, p edit.Parameter) bool {
+	return p.Value != nil && *p.Value != "" || p.Env+p.File != "" || r.revision.HasSecret(edit.SecretKey{Group: group, Name: p.Name})
+}
+
+// hindered tells whether a part has a mistake, in a property or as a whole. That of a disabled one is only a warning.
+func (r reading) hindered(part flow.Part, property string) bool {
+	off := r.disabled[part.ID] || part.Kind == flow.KindService
+	return slices.ContainsFunc(r.problems[part.ID], func(p flow.Problem) bool {
+		return (off || !p.Warning) && (property == "" || p.Property == "" || p.Property == property)
+	})
+}

@@ -1,0 +1,67 @@
+package nifi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weirflow/weir/internal/access"
+	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/flows"
+	"github.com/weirflow/weir/internal/server/workspace"
+)
+
+func (r routes) mountReports() {
+	api.JSON(r.API, api.Route{ID: "list-nifi-reports", Pattern: "GET /flows/{flow}/nifi/reports", Tag: tag, Needs: inFlow(access.View),
+		Summary: "Show what a flow's imports from NiFi met, and what has been put right since"}, withFlow(r, r.listReports))
+	api.JSON(r.API, api.Route{ID: "dismiss-nifi-report", Pattern: "POST /flows/{flow}/nifi/reports/dismiss", Tag: tag, Needs: inFlow(access.Edit),
+		Summary: "Put the report of an import away, as an edit that can be undone"}, withFlow(r, dismiss))
+}
+
+// ImportReports are those of the groups that a user may view.
+type ImportReports struct {
+	Reports []ImportReport `json:"reports" doc:"The newest comes first."`
+}
+
+func (r routes) listReports(ctx context.Context, f *workspace.Flow, _ *flows.InPath) (all ImportReports, _ error) {
+	present, mayView := f.Current(), api.Allowed(ctx, access.Rights{Role: access.View})
+	for mark, id := range present.Marks {
+		if group, is := strings.CutPrefix(mark, markPrefix); is && mayView(f.Within(present.Parts[group].Groups)) {
+			rec, err := r.load(ctx, f.ID, id)
+			if err != nil {
+				return all, err
+			}
+			all.Reports = append(all.Reports, r.reportOn(present, group, rec))
+		}
+	}
+	slices.SortFunc(all.Reports, func(a, b ImportReport) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(a.Group, b.Group)) })
+	return all, nil
+}
+
+// Dismissal names a report.
+type Dismissal struct {
+	workspace.Terms
+	Group string `json:"group,omitempty" doc:"As in the report."`
+}
+
+func dismiss(ctx context.Context, f *workspace.Flow, in *struct {
+	flows.InPath
+	Body Dismissal
+}) (workspace.Heading, error) {
+	body := in.Body
+	place := f.Within(f.Current().Parts[body.Group].Groups)
+	if err := api.Require(ctx, access.Rights{Role: access.Edit}, place, fmt.Sprintf("the group %.200q", body.Group)); err != nil {
+		return workspace.Heading{}, err
+	}
+	body.Comment = cmp.Or(body.Comment, "Put the report of an import away")
+	outcome, err := f.Edit(ctx, workspace.Change{Terms: body.Terms, Field: "body.group", Make: func(d *workspace.Draft) error {
+		delete(d.Marks, markPrefix+body.Group)
+		return nil
+	}})
+	if err != nil {
+		return workspace.Heading{}, err
+	}
+	return f.Shown(ctx, outcome.Revision.Heading), nil
+}

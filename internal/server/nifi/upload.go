@@ -1,0 +1,110 @@
+package nifi
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"maps"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/weirflow/weir/internal/flow"
+	source "github.com/weirflow/weir/internal/nifi"
+	"github.com/weirflow/weir/internal/nifi/convert"
+	"github.com/weirflow/weir/internal/nifi/format"
+	"github.com/weirflow/weir/internal/nifi/importer"
+	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/workspace"
+	"github.com/weirflow/weir/internal/units"
+)
+
+const (
+	maxFile = 24 << 20
+	maxBody = maxFile/3*4 + api.DefaultBody
+	// fileField is to blame for what is wrong with the file.
+	fileField = "body.base64"
+)
+
+// Upload is one of NiFi's files.
+type Upload struct {
+	Base64     string            `json:"base64" doc:"Its bytes, gzipped or not. Its format is told from them."`
+	File       string            `json:"file,omitempty" maxLength:"255" doc:"Its name, for the report, and for a flow that has none."`
+	Key        string            `json:"key,omitempty" maxLength:"1000" doc:"NiFi's sensitive-properties key, or its line of nifi.properties, to decrypt its values. It is not kept."`
+	Parameters map[string]string `json:"parameters,omitempty" doc:"Values for parameters of the import, such as those that its report lists as needs."`
+}
+
+// conversion is an upload as a flow, whose secret parameters still have their values.
+type conversion struct {
+	flow   *flow.Flow
+	report source.Report
+	file   string
+	// encrypted counts the values that the key would have opened.
+	encrypted int
+}
+
+func (r routes) convert(ctx context.Context, u Upload) (*conversion, error) {
+	data, err := base64.StdEncoding.DecodeString(u.Base64)
+	if err != nil {
+		return nil, api.Invalid(fileField, "%v", err)
+	} else if len(data) > maxFile {
+		return nil, api.Refuse(http.StatusRequestEntityTooLarge, "the file is larger than %s; gzip it", units.Size(maxFile)).In(fileField)
+	}
+	if u.Key != "" {
+		if u.Key, err = format.KeyIn(u.Key); err != nil {
+			return nil, api.Invalid("body.key", "%v", err)
+		}
+	}
+	if err := r.conversions.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer r.conversions.Release(1)
+	stem, _, _ := strings.Cut(path.Base("/"+u.File), ".")
+	options := convert.Options{Catalog: r.Catalog, Name: strings.Trim(stem, "/"), File: workspace.FileName}
+	result, err := importer.Import(data, importer.Options{Options: options, Key: u.Key})
+	if _, ofKey := errors.AsType[format.KeyError](err); ofKey {
+		return nil, api.Invalid("body.key", "%v", err)
+	} else if err != nil {
+		return nil, api.Invalid(fileField, "%v", err)
+	}
+	result.SecretsSupplied()
+	c := &conversion{flow: result.Flow, report: result.Report, file: u.File}
+	if u.Key == "" && len(c.report.Needs) > 0 {
+		c.encrypted = countEncrypted(data)
+	}
+	supply(&c.flow.Group, result.Secrets)
+	declared := supply(&c.flow.Group, u.Parameters)
+	for _, name := range slices.Sorted(maps.Keys(u.Parameters)) {
+		if !slices.Contains(declared, name) {
+			return nil, api.Invalid("body.parameters."+name, "the import declares no parameter %.200q", name)
+		}
+	}
+	api.Note(ctx, "a %s with %d processors", c.report.Format, c.report.Processors)
+	return c, nil
+}
+
+// countEncrypted counts the values of a file that NiFi's default key does not open.
+func countEncrypted(data []byte) int {
+	f, err := format.Read(data)
+	if err != nil {
+		return 0 // it was read before
+	}
+	_ = format.Decrypt(f, "") // what stays is counted
+	return len(format.Encrypted(f))
+}
+
+// supply gives values to the parameters of a group and of those within it, and returns the names that it found. The
+// workspace then takes those of secrets out of the flow.
+func supply(g *flow.Group, values map[string]string) (found []string) {
+	for i := range g.Parameters {
+		p := &g.Parameters[i]
+		if value, given := values[p.Name.Value]; given {
+			p.Value, found = &flow.Text{Value: value}, append(found, p.Name.Value)
+		}
+	}
+	for i := range g.Groups {
+		found = append(found, supply(&g.Groups[i], values)...)
+	}
+	return found
+}
