@@ -15,6 +15,8 @@ func contentFamily() family {
 			"MergeContent": {
 				when(before(1, 13), otherwise("Delimiter Strategy", "Filename")),
 				when(not(anySet("Header", "Demarcator", "Footer")), usual("Delimiter Strategy", "Filename", "Text")),
+				when(is("Merge Strategy", "Defragment"), when(not(is("Maximum Bin Memory")),
+					differs("Maximum Bin Memory", "the fragments that wait may take 512 MB in all, unless this is set higher; NiFi has no limit"))),
 			},
 			"ReplaceText": {when(before(1, 13), otherwise("Evaluation Mode", "Entire text"))},
 			"RouteText": {

@@ -7,12 +7,18 @@ import (
 
 func databaseFamily() family {
 	failsWithoutTable := otherwise("Missing Table Strategy", "fail")
+	const builtIn = "Weir's drivers are built in"
+	pool := []rule{
+		needless("Database Driver Locations", builtIn),
+		when(func(j *job) bool { return varies(j.text("Database Driver Class Name")) }, needless("Database Driver Class Name", builtIn)),
+		notesTimeZone,
+	}
 	const follow = "a Database Type, or none"
 	return family{
 		packages: []string{"dbcp", "cdc.mysql.processors"},
 		rules: map[string][]rule{
-			"DBCPConnectionPool":     {notesTimeZone},
-			"HikariCPConnectionPool": {notesTimeZone},
+			"DBCPConnectionPool":     pool,
+			"HikariCPConnectionPool": pool,
 			"ConvertJSONToSQL":       {failsWithoutTable},
 			"PutSQL":                 {failsWithoutTable, usual("Batch Size", "100")},
 			"PutDatabaseRecord": {
@@ -35,6 +41,7 @@ func databaseFamily() family {
 			"CaptureChangeMySQL": {
 				needless("Distributed Map Cache Client", "the tables' definitions are kept with the position"),
 				needless("State Update Interval", "the position is saved with each checkpoint"),
+				needless("MySQL Driver Locations", builtIn),
 				keepsBinlogPosition,
 			},
 		},

@@ -47,7 +47,11 @@ var families = sync.OnceValue(func() (all family) {
 	return all
 })
 
-const apache = "org.apache.nifi."
+const (
+	apache = "org.apache.nifi."
+	// ownBundle is the group under which an export writes the components that NiFi lacks.
+	ownBundle = "weirflow"
+)
 
 var versionSuffix = regexp.MustCompile(`_\d+_\d+$`)
 
@@ -68,13 +72,15 @@ func (j *job) identify() bool {
 	switch {
 	case j.cpp: // it goes by the simple name alone
 		if other = cppClasses()[simple]; other.becomes == "" {
+			j.keepApart(apache + "minifi.")
 			return false
 		}
-	case javaPackage == "": // one of Weir's own, from an export
+	case javaPackage == "" && (j.component.Bundle.Group == ownBundle || j.component.Bundle.Group == ""): // from an export
 	case isApaches && slices.Contains(families().packages, within) && !slices.Contains(weirsOwn(), simple):
 		other = families().classes[simple]
 	default:
-		j.Declared, _ = j.from.Catalog.Find(j.component.Class) // only a plug-in answers to a class
+		j.keepApart("python.")                      // NiFi 2's Python processors have no package
+		j.Declared, _ = j.from.Catalog.Find(j.Type) // only a plug-in answers to a class
 		return false
 	}
 	if other.becomes != "" {
@@ -90,6 +96,13 @@ func (j *job) identify() bool {
 	}
 	j.apply(other.rules)
 	return true
+}
+
+// keepApart gives a class without a package one, if its name would otherwise find a built-in.
+func (j *job) keepApart(javaPackage string) {
+	if declared, err := j.from.Catalog.Find(j.Type); err == nil && declared.Plugin == nil {
+		j.Type = javaPackage + j.class
+	}
 }
 
 // weirsOwn lists the components that Apache has no class for.

@@ -33,11 +33,11 @@ func newJob(c *nifi.Component, from Source) *job {
 
 // versionOf prefers the component's own bundle, since one file may hold several.
 func versionOf(c *nifi.Component, flow *nifi.Flow) nifi.Version {
-	if v, ok := nifi.ParseVersion(c.Bundle.Version); ok && v.Major > 0 {
+	if v, ok := nifi.ParseVersion(c.Bundle.Version); ok && v.Major > 0 && c.Bundle.Group != ownBundle {
 		return v
 	}
 	switch {
-	case flow == nil:
+	case flow == nil || c.Bundle.Group == ownBundle:
 		return nifi.Version{Major: 2, Minor: 11}
 	case flow.Format == nifi.MiNiFiJava || flow.Format == nifi.MiNiFiCpp:
 		return nifi.Version{Major: 1, Minor: 28} // the file names none, and this is the last that reads it
@@ -49,6 +49,9 @@ func (j *job) migrate() {
 	j.usePresentNames()
 	j.apply(families().rules[j.Declared.Name])
 	j.apply(families().everywhere)
+	if strings.TrimSpace(j.component.Annotation) != "" && j.Type != "UpdateAttribute" {
+		j.note("", "its annotation data is left out, since NiFi's %s does not read it", j.class)
+	}
 	j.tidy()
 	j.refuse()
 	for _, r := range j.Declared.Relationships {

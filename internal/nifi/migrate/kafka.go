@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weirflow/weir/internal/nifi"
 	"github.com/weirflow/weir/internal/term"
 )
 
@@ -18,6 +17,7 @@ func kafkaFamily() family {
 		when(ownsClient, otherwise("Max Uncommitted Time", "1 secs")),
 		when(before(2, 4), otherwise("Max Uncommitted Time", "1 secs")),
 		when(not(is("Offset Reset", "none")), otherwise("Data Loss Strategy", "Continue")),
+		when(is("Commit Offsets", "false"), differs("Commit Offsets", "no publisher commits them, so only the data folder has the position")),
 		isolationLevel, loginFromJAAS, keepsOffsets,
 	}
 	publisher := []rule{
@@ -46,9 +46,13 @@ func kafkaFamily() family {
 			}, consumer...),
 			"PublishKafka": append([]rule{
 				when(is("Record Reader"), needless("Message Demarcator", "the Record Reader cuts the messages")),
+				when(not(ownsClient), when(is("Record Reader"), when(not(anySet("Message Key Field", "Kafka Key")),
+					differs("Message Key Field", "a record from Kafka keeps its key; for none, set Kafka Key Attribute Encoding to do-not-add")))),
 			}, publisher...),
-			"ConsumeKafkaRecord":      consumer,
-			"PublishKafkaRecord":      publisher,
+			"ConsumeKafkaRecord": consumer,
+			"PublishKafkaRecord": append([]rule{
+				when(not(is("Kafka Key")), otherwise("Kafka Key Attribute Encoding", "do-not-add")), // NiFi's takes a key only from a field
+			}, publisher...),
 			"Kafka3ConnectionService": {loginFromJAAS},
 		},
 		nearest: map[string]replacement{
@@ -137,10 +141,7 @@ func getKafka() []rule {
 		when(not(is("Batch Size")), always("Batch Size", "1")),
 		when(is("Batch Size", "1"), needless("Message Demarcator", "each message is a FlowFile", `\n`), usual("Batch Size", "1")),
 		when(is("Batch Size"), otherwise("Message Demarcator", `\n`), unescaped("Message Demarcator"), renamed("Batch Size", "Max Poll Records")),
-		func(j *job) {
-			j.Placeholder = "set Kafka Brokers, and remove this line"
-			j.Properties = append(j.Properties, nifi.Property{Name: "Kafka Brokers", Unset: true})
-		},
+		func(j *job) { j.Placeholder = "set Kafka Brokers, and remove this line" }, // or it would try localhost
 		lacks("Kafka Brokers", "GetKafka asked ZooKeeper for the brokers, so the file does not name them"),
 	}
 }

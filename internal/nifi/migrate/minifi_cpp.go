@@ -1,10 +1,9 @@
 package migrate
 
 import (
+	"regexp"
 	"strings"
 	"sync"
-
-	"github.com/weirflow/weir/internal/nifi"
 )
 
 // cppClasses are MiNiFi C++'s components that do what NiFi's of the same name do. Its database processors do not: they
@@ -22,7 +21,7 @@ var cppClasses = sync.OnceValue(func() map[string]class {
 			needless("Batch Size", ownBatches, "1"),
 			renamed("Header File", "Header"), renamed("Footer File", "Footer"), renamed("Demarcator File", "Demarcator"),
 			otherwise("Delimiter Strategy", "Filename"),
-			when(not(is("Maximum number of Bins")), always("Maximum number of Bins", "100")),
+			otherwise("Maximum number of Bins", "100"), otherwise("Maximum Number of Entries", "2147483647"),
 			bytesWithoutUnit("Minimum Group Size"), bytesWithoutUnit("Maximum Group Size"),
 		}},
 		"GenerateFlowFile": {rules: []rule{
@@ -39,39 +38,76 @@ var cppClasses = sync.OnceValue(func() map[string]class {
 			renamed("Message Timeout", "Acknowledgment Wait Time"), otherwise("Acknowledgment Wait Time", "30 sec"),
 			needless("Request Timeout", "the Acknowledgment Wait Time bounds all tries", "10 sec"),
 			needless("Batch Size", ownBatches, "10"), needless("Target Batch Payload Size", ownBatches, "512 KB"),
-			needless("Queue Buffering Max Time", ownBatches), needless("Queue Max Buffer Size", ownBatches), needless("Queue Max Message", ownBatches),
+			needless("Queue Buffering Max Time", ownBatches, "5 millis"), needless("Queue Max Buffer Size", ownBatches, "1 MB"),
+			needless("Queue Max Message", ownBatches, "1000"), needless("Debug contexts", "they are librdkafka's"),
+			usual("Max Flow Segment Size", "0 B"), usual("Fail empty flow files", "false"), renamed("Kerberos Keytab Path", "Kerberos Keytab"),
+			bytesWithoutUnit("Max Request Size"),
 			changed("Delivery Guarantee", "-1", "all"), otherwise("Delivery Guarantee", "1"), otherwise("Transactions Enabled", "false"),
 		}},
 		"ConsumeKafka": {rules: []rule{
 			renamed("Topic Names", "Topics"), changed("Topic Name Format", "Patterns", "pattern"),
-			renamed("Max Poll Time", "Max Uncommitted Time"), changed("Key Attribute Encoding", "UTF-8", "utf-8"),
+			renamed("Max Poll Time", "Max Uncommitted Time"), otherwise("Max Uncommitted Time", "4 seconds"),
+			renamed("Kerberos Keytab Path", "Kerberos Keytab"), usual("Duplicate Header Handling", "Keep Latest"),
+			needless("Session Timeout", "the client keeps its session alive by itself", "60 seconds"), headerList,
 		}},
-		"ExecuteScript": {rules: []rule{otherwise("Script Engine", "python")}},
+		"EvaluateJsonPath": {rules: []rule{otherwise("Destination", "flowfile-attribute")}},
+		"ExecuteScript":    {rules: []rule{otherwise("Script Engine", "python")}},
+		"FetchFile": {rules: []rule{
+			changed("Log level when file not found", "CRITICAL", "FATAL", "OFF", "NONE"),
+			changed("Log level when permission denied", "CRITICAL", "FATAL", "OFF", "NONE"),
+		}},
+		"JoltTransformJSON": {rules: []rule{
+			usual("Jolt Transformation DSL", "Shift"), otherwise("Jolt Transformation DSL", "jolt-transform-shift"),
+		}},
+		"ListFile":         {rules: []rule{otherwise("File Filter", ".*")}},
+		"RetryFlowFile":    {rules: []rule{changed("Reuse Mode", "Fail on Reuse", "fail", "Warn on Reuse", "warn", "Reset Reuse", "reset")}},
+		"RouteOnAttribute": {rules: []rule{when(not(anySet("failure")), noFailure)}},
+		"RouteText": {rules: []rule{
+			changed("Routing Strategy", "Dynamic Routing", "", "Route On All", "Route to 'matched' if line matches all conditions",
+				"Route On Any", "Route to 'matched' if lines matches any condition"),
+			changed("Matching Strategy", "Matches Regex", "Matches Regular Expression", "Contains Regex", "Contains Regular Expression"),
+			usual("Segmentation Strategy", "Per Line"), usual("Grouping Fallback Value", ""),
+			onlyInCpp("Segmentation Strategy", "Grouping Fallback Value"),
+		}},
+		"UpdateAttribute": {rules: []rule{noFailure}},
 	}
-	for name := range strings.FieldsSeq("AttributesToJSON EvaluateJsonPath FetchFile ListFile ReplaceText RetryFlowFile RouteOnAttribute " +
-		"RouteText SplitJson SplitText UpdateAttribute") {
+	for name := range strings.FieldsSeq("AttributesToJSON ConvertRecord ReplaceText SplitJson SplitRecord SplitText") {
 		classes[name] = class{}
 	}
 	for name, c := range classes {
 		classes[name] = class{name, c.rules}
 	}
-	classes["UpdateAttribute"] = class{"UpdateAttribute", []rule{func(j *job) { j.renameRelationship("failure", "") }}}
-	classes["RouteOnAttribute"] = class{"RouteOnAttribute", []rule{func(j *job) {
-		if j.given("failure") == nil {
-			j.renameRelationship("failure", "")
-		}
-	}}}
 	return classes
 })
 
+func headerList(j *job) {
+	if p := j.given("Headers To Add As Attributes"); p != nil && !varies(p.Value) {
+		var names []string
+		for name := range strings.SplitSeq(p.Value, ",") {
+			names = append(names, regexp.QuoteMeta(strings.TrimSpace(name)))
+		}
+		p.Name, p.Value = "Header Name Pattern", strings.Join(names, "|")
+	}
+}
+
 func bytesWithoutUnit(property string) rule {
 	return func(j *job) {
-		if p := j.given(property); p != nil && isDigits(p) {
+		if p := j.given(property); p != nil && p.Value != "" && strings.Trim(p.Value, "0123456789") == "" {
 			p.Value += " B"
 		}
 	}
 }
 
-func isDigits(p *nifi.Property) bool {
-	return p.Value != "" && strings.Trim(p.Value, "0123456789") == ""
+// noFailure is for a step whose failures go to Weir's error queue, since it has no relationship for them.
+func noFailure(j *job) { j.renameRelationship("failure", "") }
+
+// onlyInCpp refuses keys that Weir would take for properties of the user's own.
+func onlyInCpp(keys ...string) rule {
+	return func(j *job) {
+		for _, key := range keys {
+			if j.given(key) != nil {
+				j.block(key, "only MiNiFi C++'s %s has this setting", j.class)
+			}
+		}
+	}
 }
