@@ -22,13 +22,13 @@ import (
 	"github.com/weirflow/weir/internal/setting"
 	"github.com/weirflow/weir/internal/term"
 	"github.com/weirflow/weir/internal/textfile"
-	"github.com/weirflow/weir/internal/yamltree"
 )
 
 // application is one use of `weir apply`.
 type application struct {
 	*app
 	address, tokenFile, authority     string
+	key                               nifiKey
 	parameters                        []string
 	context, comment                  string
 	yes, dryRun, discard, start, host bool
@@ -36,6 +36,7 @@ type application struct {
 	server     *client.Client
 	file, text string
 	name       string
+	converted  bool
 	values     flows.Values
 }
 
@@ -60,6 +61,7 @@ func (a *app) applyCommand() *cobra.Command {
 	flags.StringVar(&ap.tokenFile, "token-file", "", "read the API token from this `FILE`")
 	flags.StringVar(&ap.authority, "ca", "", "trust the certificates in this PEM `FILE`")
 	parameterFlag(flags, &ap.parameters)
+	ap.key.flag(flags)
 	flags.StringVar(&ap.context, "context", "", "take parameters from the context with this `NAME`")
 	flags.StringVar(&ap.comment, "comment", "", "the revision's `TEXT`")
 	flags.BoolVar(&ap.start, "start", false, "start the flow and all its steps")
@@ -76,9 +78,20 @@ func (ap *application) read(path string) (err error) {
 	} else if ap.context != "" {
 		ap.values.Contexts = map[string]string{"": ap.context}
 	}
-	data, err := textfile.Read(path, yamltree.MaxSize)
+	file, err := ap.open(path, ap.key)
 	if err != nil {
-		return usage("cannot read the flow: %v", err)
+		return usage("cannot read the flow %s: %v", path, withoutPath(err))
+	}
+	data := file.Text
+	if ap.converted = file.imported != nil; ap.converted { // its secrets go to the server's vault
+		ap.introduce(file)
+		file.imported.SecretsSupplied()
+		data = flow.Marshal(file.imported.Flow)
+		for name, value := range file.Secrets {
+			if _, given := ap.values.Parameters[name]; !given {
+				ap.values.Parameters[name] = value
+			}
+		}
 	}
 	model, problems := flow.Parse(data)
 	if model != nil && model.Name.Value == "" {
@@ -94,7 +107,9 @@ func (ap *application) read(path string) (err error) {
 
 func (ap *application) invalid(problems flow.Problems) error {
 	for i := range problems {
-		problems[i].File = ap.file
+		if problems[i].File = ap.file; ap.converted {
+			problems[i].Line = 0
+		}
 	}
 	ap.printProblems(problems)
 	return usage("%s has %s; nothing was changed", ap.file, term.Plural(int64(problems.Errors()), "error", "errors"))

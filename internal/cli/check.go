@@ -12,14 +12,15 @@ import (
 	"github.com/weirflow/weir/internal/advice"
 	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/nifi"
 	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/internal/synctask"
 	"github.com/weirflow/weir/internal/term"
 )
 
 type checkOptions struct {
-	parameters []string
-	connect    bool
+	loading
+	connect bool
 }
 
 // verdict is the result of checking one file.
@@ -28,6 +29,8 @@ type verdict struct {
 	Valid       bool          `json:"valid"`
 	Problems    flow.Problems `json:"problems"`
 	Connections []connection  `json:"connections,omitzero"`
+	// Import is the report on one of NiFi's files.
+	Import *nifi.Report `json:"import,omitempty"`
 }
 
 // connection is the result of trying one component's outside system.
@@ -50,11 +53,11 @@ func (a *app) checkCommand() *cobra.Command {
 	var options checkOptions
 	command := &cobra.Command{
 		Use:   "check FLOW...",
-		Short: "Report every problem in a flow or task file",
+		Short: "Report every problem in a flow, a task or one of NiFi's files",
 		Args:  takes(1, -1),
 		RunE:  func(command *cobra.Command, files []string) error { return a.check(command.Context(), files, options) },
 	}
-	parameterFlag(command.Flags(), &options.parameters)
+	options.flags(command.Flags())
 	command.Flags().BoolVar(&options.connect, "connect", false, "also try each broker, database and folder, and change nothing there")
 	return command
 }
@@ -68,11 +71,12 @@ func (a *app) check(ctx context.Context, files []string, options checkOptions) e
 		return usage("an argument is no file, and looks like a parameter; write -p before each name=value") // it may be a password
 	}
 	compiling := a.flowOptions(parameters)
-	compiling.Inspect = advice.ScriptFile
+	compiling.Inspect, compiling.Groups = advice.ScriptFile, options.groups
 	code := exitDone
 	for _, file := range files {
-		compiled, problems := loadFlowOrTask(file, compiling)
-		v := verdict{File: file, Valid: compiled != nil, Problems: nonNil(problems)}
+		v := verdict{File: file}
+		compiled, problems := a.loadFlowOrTask(&v, compiling, options.key)
+		v.Valid, v.Problems = compiled != nil, nonNil(problems)
 		if !v.Valid {
 			code = exitUsage
 		} else if options.connect {
@@ -90,13 +94,22 @@ func (a *app) check(ctx context.Context, files []string, options checkOptions) e
 	return &exitError{code: code}
 }
 
-func loadFlowOrTask(file string, options flow.Options) (*plan.Plan, flow.Problems) {
-	if !synctask.IsFile(file) {
-		return flow.Load(file, options)
-	} else if len(options.Parameters) > 0 {
-		return nil, flow.Problems{{File: file, Message: "this is a task, which takes no -p"}}
+func (a *app) loadFlowOrTask(v *verdict, options flow.Options, key nifiKey) (*plan.Plan, flow.Problems) {
+	switch file, err := a.open(v.File, key); {
+	case err != nil:
+		return nil, flow.Unread(v.File, err)
+	case file.imported != nil:
+		v.Import = &file.imported.Report
+		a.introduce(file)
+		return file.compile(options)
+	case !synctask.IsFile(v.File):
+		return file.compile(options)
+	case len(options.Parameters) > 0:
+		return nil, flow.Problems{{File: v.File, Message: "this is a task, which takes no -p"}}
+	case len(options.Groups) > 0:
+		return nil, flow.Problems{{File: v.File, Message: "this is a task, which takes no --group"}}
 	}
-	compiled, problems := synctask.Load(file).Compile(options)
+	compiled, problems := synctask.Load(v.File).Compile(options)
 	if compiled == nil {
 		return nil, problems
 	}

@@ -8,9 +8,11 @@ import (
 
 	"github.com/weirflow/weir/internal/advice"
 	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/nifi/format"
 	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/internal/synctask"
 	"github.com/weirflow/weir/internal/term"
+	"github.com/weirflow/weir/internal/textfile"
 )
 
 func parameterFlag(flags *pflag.FlagSet, into *[]string) {
@@ -34,21 +36,54 @@ func (a *app) flowOptions(parameters map[string]string) flow.Options {
 	return flow.Options{Catalog: a.catalog, Parameters: parameters, Host: true, Advise: advice.For}
 }
 
+// loading is the flags that say how a flow's file is compiled.
+type loading struct {
+	parameters, groups []string
+	key                nifiKey
+}
+
+func (l *loading) flags(flags *pflag.FlagSet) {
+	parameterFlag(flags, &l.parameters)
+	flags.StringArrayVar(&l.groups, "group", nil, "take only the group at this `PATH`, as if all else were disabled; repeat it for more")
+	l.key.flag(flags)
+}
+
+// readFlowFile reads a file of Weir's or NiFi's, up to a byte past the larger of their limits.
+func readFlowFile(path string) ([]byte, error) { return textfile.Read(path, format.MaxSize) }
+
+// compiler compiles a flow's text, as it was first read, against the components that there are now.
+type compiler func() (*plan.Plan, flow.Problems)
+
 // load compiles a flow that a command needs, and prints its problems.
 func (a *app) load(path string, pairs []string) (*plan.Plan, error) {
-	parameters, err := parsePairs("-p", pairs)
+	compiled, _, err := a.loadWith(path, loading{parameters: pairs})
+	return compiled, err
+}
+
+func (a *app) loadWith(path string, l loading) (*plan.Plan, compiler, error) {
+	parameters, err := parsePairs("-p", l.parameters)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	compiled, problems := flow.Load(path, a.flowOptions(parameters))
+	file, unread := a.open(path, l.key)
+	compile := func() (*plan.Plan, flow.Problems) {
+		if unread != nil {
+			return nil, flow.Unread(path, unread)
+		}
+		options := a.flowOptions(parameters)
+		options.Groups = l.groups
+		return file.compile(options)
+	}
+	compiled, problems := compile()
 	if compiled == nil && synctask.IsFile(path) {
-		return nil, usage("%s is a task, and not a flow; run it with `weir sync`", path)
+		return nil, nil, usage("%s is a task, and not a flow; run it with `weir sync`", path)
 	}
+	a.introduce(file)
 	a.printProblems(problems)
 	if compiled == nil {
-		return nil, usage("%s has %s; nothing was started", path, term.Plural(int64(problems.Errors()), "error", "errors"))
+		return nil, nil, usage("%s has %s; nothing was started", path, term.Plural(int64(problems.Errors()), "error", "errors"))
 	}
-	return compiled, nil
+	return compiled, compile, nil
 }
 
 func (a *app) printProblems(problems flow.Problems) {

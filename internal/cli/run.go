@@ -31,6 +31,8 @@ type job struct {
 	file    string
 	folder  datadir.Folder
 	discard bool
+	// recompile, if set, compiles the same flow again.
+	recompile compiler
 	// prepare, if set, loads the plan in its own way.
 	prepare func(context.Context, *control.Local, *slog.Logger) error
 
@@ -42,24 +44,24 @@ type job struct {
 func newJob() job { return job{memory: engine.DefaultMemory, diskReserve: engine.DefaultDiskReserve} }
 
 func (a *app) runCommand() *cobra.Command {
-	var parameters []string
+	var l loading
 	j := newJob()
 	command := &cobra.Command{
 		Use:   "run FLOW",
 		Short: "Run a flow",
 		Long: "Run a flow until Ctrl-C or SIGTERM, or with --until-idle until its sources have no more.\n" +
-			"However it ends, the same command goes on where it left off.",
+			"However it ends, the same command goes on where it left off. FLOW may be one of NiFi's files.",
 		Example: "  weir run orders.yaml -p brokers=kafka1:9092 --until-idle",
 		Args:    takes(1, 1),
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if j.plan, err = a.load(args[0], parameters); err != nil {
+			if j.plan, j.recompile, err = a.loadWith(args[0], l); err != nil {
 				return err
 			}
 			j.file, j.folder = args[0], cmp.Or(a.data, datadir.Default(j.plan.Name))
 			return a.run(command.Context(), j.withGiveUp(command.Flags()))
 		},
 	}
-	parameterFlag(command.Flags(), &parameters)
+	l.flags(command.Flags())
 	a.runFlags(command.Flags(), &j)
 	return command
 }

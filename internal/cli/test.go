@@ -49,7 +49,17 @@ func (a *app) testCommand() *cobra.Command {
 }
 
 func (a *app) loadTests(paths []string) (all []flowtest.Test, err error) {
-	errors := 0
+	errors, read := 0, map[string]flow.File{} // each test compiles its flow anew, and NiFi's is converted once
+	open := func(path string) (flow.File, error) {
+		if _, has := read[path]; !has {
+			file, err := a.open(path, "")
+			if err != nil {
+				return flow.File{}, err
+			}
+			read[path] = file.File
+		}
+		return read[path], nil
+	}
 	for _, path := range paths {
 		files := []string{path}
 		if entries, err := os.ReadDir(path); err == nil {
@@ -64,7 +74,7 @@ func (a *app) loadTests(paths []string) (all []flowtest.Test, err error) {
 			return nil, usage("%s has no file NAME.test.yaml", path)
 		}
 		for _, file := range files {
-			tests, problems := flowtest.Load(file, flow.Options{Catalog: a.catalog, Host: true})
+			tests, problems := flowtest.Load(file, flow.Options{Catalog: a.catalog, Host: true, Open: open})
 			a.printProblems(problems)
 			all, errors = append(all, tests...), errors+len(problems)
 		}

@@ -175,7 +175,7 @@ func (v values) settings(s Settings) plan.Settings {
 
 // revision digests the flow without its comments, layout and secret parameters.
 func (c *compiler) revision(f *Flow) string {
-	used := append([]string(nil), c.Groups...)
+	var used []string
 	for _, p := range c.parameters {
 		if p.state == sound && !p.secret {
 			used = append(used, p.Name.Value, p.value)

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/weirflow/weir/internal/nifi"
 	"github.com/weirflow/weir/internal/textfile"
@@ -81,9 +82,20 @@ func unpack(data []byte) (string, error) {
 		if !looksLikeNiFi(string(data[:min(len(data), sniffed)])) {
 			return "", fmt.Errorf("this is not UTF-8 text, and so not a NiFi flow; %s", accepted)
 		}
+		if endsMidCharacter(data) {
+			return "", cutOff(string(data))
+		}
 		return "", errorAt(bad.Line, "%v", bad)
 	}
 	return text, err
+}
+
+func endsMidCharacter(data []byte) bool {
+	last := len(data) - 1
+	for last > 0 && !utf8.RuneStart(data[last]) {
+		last--
+	}
+	return !utf8.FullRune(data[last:]) && utf8.Valid(data[:last])
 }
 
 func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b}) }

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -28,6 +29,9 @@ func parseXML(text string, accept func(root string) error) (*node, error) {
 		parent := open[len(open)-1]
 		switch t := token.(type) {
 		case xml.Directive:
+			if strings.HasPrefix(strings.ToLower(string(t)), "doctype html") {
+				return nil, cmp.Or(accept("html"), errUnrelated)
+			}
 			return nil, errorAt(line, "this XML has a DOCTYPE or an entity, as no flow from NiFi does; Weir does not read those")
 		case xml.CharData:
 			if parent == document && len(bytes.TrimSpace(t)) > 0 {
