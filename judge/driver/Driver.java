@@ -1,0 +1,51 @@
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+
+/** Answers each line of JSON on its input with one on its output. It compiles against NiFi 1 and NiFi 2. */
+public final class Driver {
+    private Trial trial;
+
+    public static void main(String[] arguments) throws Exception {
+        PrintStream answers = System.out;
+        System.setOut(System.err); // what NiFi prints is no answer
+        ObjectMapper json = new ObjectMapper();
+        Driver driver = new Driver();
+        BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        for (String line; (line = requests.readLine()) != null; ) {
+            Object answer;
+            try {
+                answer = driver.answer(json.readTree(line));
+            } catch (Throwable fault) {
+                answer = Map.of("fault", Trial.causes(fault));
+            }
+            answers.write(json.writeValueAsBytes(answer));
+            answers.println();
+            answers.flush();
+        }
+        System.exit(0); // a pool's threads would keep it alive
+    }
+
+    private Object answer(JsonNode request) throws Exception {
+        switch (request.get("do").asText()) {
+            case "open":
+                trial = new Trial();
+                return trial.open(request.get("processor"), request.path("hasInput").asBoolean());
+            case "run":
+                return trial.run(request.path("files"));
+            case "close":
+                trial.close();
+                return Map.of();
+            case "write avro":
+                return Map.of("content", Avro.write(request.get("schema").asText(), request.path("records").asText()));
+            case "read avro":
+                return Map.of("parts", Avro.read(request.get("content").binaryValue()));
+            default:
+                throw new IllegalArgumentException("unknown request " + request);
+        }
+    }
+}
