@@ -42,6 +42,9 @@ var (
 	unknownBundle = nifi.Bundle{Group: "default", Artifact: "unknown", Version: Release}
 )
 
+// untyped is the class of a placeholder that has no type.
+const untyped = "NoType"
+
 func (s *scope) component(model *flow.Service, part nifi.Part, kept *residue) *component {
 	c := &component{scope: s, model: model, path: flow.Join(s.path, part.Name), result: nifi.Component{Part: part}}
 	c.findType()
@@ -63,6 +66,9 @@ func (c *component) findType() {
 	switch {
 	case c.row.Class != "":
 		c.result.Class, c.result.Bundle = c.row.FullClass(), c.row.bundle()
+	case written == "":
+		c.result.Class, c.result.Bundle = untyped, weirBundle
+		c.lacks("", "it has no type", "")
 	case isClass:
 		c.result.Class, c.result.Bundle = written, unknownBundle
 		c.need(c.finding("", "NiFi must have this class, or it shows the component as missing"))

@@ -29,6 +29,7 @@ type restorer struct {
 	paths    map[string]string
 	services map[string]*nifi.Component
 	borrowed map[string]bool // its component is the conversion's
+	wanted   map[string]bool // the values in such components, some of which name services
 
 	contexts  map[string]*nifi.Context
 	ids       map[string]bool // that parts have claimed
@@ -44,7 +45,7 @@ func Restore(from *nifi.Flow, converted *convert.Result, c *catalog.Catalog) err
 	}
 	r := &restorer{
 		catalog: c, from: from, converted: index(converted), kept: map[string]*residue{}, names: map[string]string{},
-		paths: map[string]string{}, services: map[string]*nifi.Component{}, borrowed: map[string]bool{},
+		paths: map[string]string{}, services: map[string]*nifi.Component{}, borrowed: map[string]bool{}, wanted: map[string]bool{},
 		contexts: map[string]*nifi.Context{}, ids: map[string]bool{}, secrets: map[string]string{},
 	}
 	f, err := r.restore()

@@ -33,6 +33,9 @@ func (s *site) restoreService(c *nifi.Component) (out flow.Service) {
 func (s *site) restoreComponent(c *nifi.Component, kind flow.Kind) flow.Service {
 	kept := s.decode(c.Part)
 	out := flow.Service{Type: text(cmp.Or(kept.Type, simpleName(c.Class))), Placeholder: text(kept.Placeholder)}
+	if c.Class == untyped {
+		out.Type = flow.Text{}
+	}
 	if s.sealHolds(c, out.Type.Value) {
 		out.Properties = s.readProperties(c)
 	} else {
@@ -129,6 +132,9 @@ func (s *site) borrow(c *nifi.Component, converted flow.Service) flow.Service {
 	s.borrowed[c.ID] = true
 	converted.Properties = s.withServiceNames(c, converted)
 	s.borrowParameters(converted.Properties)
+	for _, e := range converted.Properties {
+		s.wanted[e.Value] = true
+	}
 	return converted
 }
 

@@ -214,7 +214,7 @@ func (s *site) borrowStandIns() {
 	known := each(s.source.Services, func(c nifi.Component) string { return lastName(s.converted.Paths[c.ID]) })
 	for _, service := range converted.Services {
 		name := service.Name.Value
-		if !slices.Contains(known, name) && !slices.ContainsFunc(s.out.Services, func(other flow.Service) bool { return other.Name.Value == name }) && s.uses(name) {
+		if !slices.Contains(known, name) && !slices.ContainsFunc(s.out.Services, func(other flow.Service) bool { return other.Name.Value == name }) && s.wanted[name] {
 			s.out.Services = append(s.out.Services, service)
 			s.borrowParameters(service.Properties)
 		}

@@ -26,7 +26,7 @@ func (r *restorer) report(f *flow.Flow) nifi.Report {
 	_, problems := flow.Compile(f, flow.Options{Catalog: r.catalog, Tolerant: true})
 	troubled, reported := map[string]bool{}, map[string]bool{}
 	for _, p := range problems {
-		troubled[p.Part] = true
+		troubled[p.Part] = troubled[p.Part] || !strings.HasPrefix(p.Message, "parameter ")
 	}
 	holding := func(all []nifi.Finding, holds func(nifi.Finding) bool) []nifi.Finding {
 		kept := []nifi.Finding{}

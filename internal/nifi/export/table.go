@@ -233,7 +233,7 @@ var types = map[string]Type{
 	"TextReader": {Instead: "GrokReader"},
 	"UpdateAttribute": {
 		Class: "processors.attributes.UpdateAttribute", Bundle: "update-attribute",
-		Older: []string{ruleset.Policy},
+		Older:  []string{ruleset.Policy},
 		adjust: advancedRules,
 	},
 	"UpdateDatabaseTable": {Class: "processors.standard.UpdateDatabaseTable", Bundle: "standard"},

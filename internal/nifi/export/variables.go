@@ -1,7 +1,6 @@
 package export
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,10 +21,18 @@ var (
 func replaceSubjects(value string, replace func(name, head, next string) string) string {
 	return subject.ReplaceAllStringFunc(value, func(match string) string {
 		m := subject.FindStringSubmatch(match)
-		if escapes := len(m[1]) - 1; escapes%2 == 0 {
-			return match[:escapes] + cmp.Or(replace(m[2]+m[3]+m[4], match[escapes:len(match)-1], m[5]), match[escapes:])
+		escapes := len(m[1]) - 1
+		if escapes%2 == 1 {
+			return match
 		}
-		return match
+		switch replaced := replace(m[2]+m[3]+m[4], match[escapes:len(match)-1], m[5]); {
+		case replaced == "":
+			return match
+		case m[5] == "}": // before a bare name, and only there, two dollars stand for one
+			return strings.Repeat("${literal('$')}", escapes/2) + replaced
+		default:
+			return match[:escapes] + replaced
+		}
 	})
 }
 
