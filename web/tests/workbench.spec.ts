@@ -193,8 +193,6 @@ test("tidy, group and paste: one key lays out, and a copy is text without secret
   await canvas(page).click({ button: "middle" });
   await pasteText(page, "weir: 1\nname: x\nprocessors:\n\ttabbed: {type: LogAttribute}\n");
   await expect(notices(page)).toContainText("Nothing was pasted: line 4: this line is indented with a tab");
-  await pasteText(page, JSON.stringify({ processors: [{ type: "org.apache.nifi.processors.standard.LogAttribute" }] }));
-  await expect(notices(page)).toContainText("this is a NiFi export, and Weir cannot import those yet");
   expect(await textOf(weir, other)).toBe(before);
 });
 
@@ -204,16 +202,16 @@ test("an empty canvas opens an example or a file, and an admin allows what uses 
   faults,
 }) => {
   faults.expectRefusal(403, "/text");
+  faults.expectRefusal(422, "/nifi/import");
   const flow = await weir.flow("mine");
   await page.goto("/");
   await page.getByRole("button", { name: "New flow" }).first().click();
   await page.getByRole("tab", { name: "File" }).click();
-  const exported = Buffer.from('\uFEFF{"flowContents": {}}');
+  const exported = Buffer.from('\uFEFF{"flowContents": {"name": "old"}}');
   await page
     .getByLabel("Flow file")
     .setInputFiles({ name: "flow.json", mimeType: "application/json", buffer: exported });
-  await page.getByRole("button", { name: "Create" }).click();
-  await expect(page.getByText("this is a NiFi export")).toBeVisible();
+  await expect(page.getByLabel("Name of the flow")).toHaveAttribute("placeholder", "old");
 
   await openFlow(page, flow);
   await expect(tool(page, "Start flow")).toBeDisabled();
@@ -228,7 +226,8 @@ test("an empty canvas opens an example or a file, and an admin allows what uses 
     "old.xml",
     Buffer.from('<?xml version="1.0"?>\n<template encoding-version="1.3">'),
   );
-  await expect(notices(page)).toContainText("old.xml was not opened: this is a NiFi export");
+  await expect(page.getByText("old.xml cannot be imported")).toBeVisible();
+  await page.getByRole("button", { name: "Cancel" }).click();
   await chooseFile(page, "Open a flow file", "line.yaml", Buffer.from(`# Kept.\nweir: 1\nname: theirs\n${line}`));
   await expect(node(page, "mark")).toBeVisible();
   expect(await textOf(weir, flow)).toBe(`# Kept.\nweir: 1\nname: mine\n${line}`);

@@ -828,6 +828,77 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/flows/{flow}/nifi/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Give a flow as a NiFi 2 flow definition, without its secrets, and say what NiFi lacks */
+        get: operations["export-to-nifi"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/flows/{flow}/nifi/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add one of NiFi's files to a flow, as one edit
+         * @description Its processors are stopped, and those that would use the server's machine wait for the grant. A dry run gives the report alone.
+         */
+        post: operations["import-nifi-into-flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/flows/{flow}/nifi/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show what a flow's imports from NiFi met, and what has been put right since */
+        get: operations["list-nifi-reports"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/flows/{flow}/nifi/reports/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put the report of an import away, as an edit that can be undone */
+        post: operations["dismiss-nifi-report"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/flows/{flow}/pause": {
         parameters: {
             query?: never;
@@ -1774,6 +1845,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/nifi/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a new flow from one of NiFi's files
+         * @description Its processors are stopped, and those that would use the server's machine wait for the grant. A dry run gives the report alone.
+         */
+        post: operations["import-nifi-as-flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/openapi.json": {
         parameters: {
             query?: never;
@@ -1783,6 +1874,23 @@ export interface paths {
         };
         /** Give this document */
         get: operations["get-openapi"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/plugins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files in the plug-in folder, and what has become of each */
+        get: operations["list-plugins"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3193,6 +3301,8 @@ export interface components {
             pauseAtErrorRate?: string;
             pauseAtErrors?: string;
             penalty?: string;
+            /** @description Why a processor or service must not start. Unsetting it also removes the comment that an import left. */
+            placeholder?: string;
             /** @description true or false. */
             primary?: string;
             /** @description Of a group or the flow: sampled or full. */
@@ -3250,6 +3360,8 @@ export interface components {
             pauseAtErrorRate?: string;
             pauseAtErrors?: string;
             penalty?: string;
+            /** @description Why a processor or service must not start. Unsetting it also removes the comment that an import left. */
+            placeholder?: string;
             /** @description true or false. */
             primary?: string;
             /** @description Those to set or unset. The others stay. */
@@ -3316,6 +3428,8 @@ export interface components {
             pauseAtErrorRate?: string;
             pauseAtErrors?: string;
             penalty?: string;
+            /** @description Why a processor or service must not start. Unsetting it also removes the comment that an import left. */
+            placeholder?: string;
             /** @description true or false. */
             primary?: string;
             /** @description Of a group or the flow: sampled or full. */
@@ -3356,6 +3470,8 @@ export interface components {
             pauseAtErrorRate?: string;
             pauseAtErrors?: string;
             penalty?: string;
+            /** @description Why a processor or service must not start. Unsetting it also removes the comment that an import left. */
+            placeholder?: string;
             /** @description true or false. */
             primary?: string;
             /** @description Of a group or the flow: sampled or full. */
@@ -3379,6 +3495,8 @@ export interface components {
             /** @description The id of the group that it is in. */
             group: string;
             id: string;
+            /** @description Why an import left it as a placeholder, from the comment above it. That may have been put right since. */
+            importNote?: string;
             /** @description Of a group: any, one or batch. */
             intake?: string;
             key?: string;
@@ -3388,6 +3506,8 @@ export interface components {
             pauseAtErrorRate?: string;
             pauseAtErrors?: string;
             penalty?: string;
+            /** @description Why a processor or service must not start. Unsetting it also removes the comment that an import left. */
+            placeholder?: string;
             /** @description true or false. */
             primary?: string;
             /** @description Those that are set, in order. */
@@ -3404,8 +3524,10 @@ export interface components {
             schedule?: components["schemas"]["EditSchedule"];
             searchAttributes?: string[];
             takesInput: boolean;
-            /** @description Its present name, or as written if there is no such component. */
+            /** @description Its present name, with @VERSION if it is held to one, or as written if there is no such component. */
             type: string;
+            /** @description There is no such component. */
+            unknown?: boolean;
             workers?: string;
         };
         EditProperty: {
@@ -3472,6 +3594,8 @@ export interface components {
             /** @description The id of the group that it is in. */
             group: string;
             id: string;
+            /** @description Why an import left it as a placeholder, from the comment above it. That may have been put right since. */
+            importNote?: string;
             /** @description Of a group: any, one or batch. */
             intake?: string;
             key?: string;
@@ -3481,6 +3605,8 @@ export interface components {
             pauseAtErrorRate?: string;
             pauseAtErrors?: string;
             penalty?: string;
+            /** @description Why a processor or service must not start. Unsetting it also removes the comment that an import left. */
+            placeholder?: string;
             /** @description true or false. */
             primary?: string;
             /** @description Those that are set, in order. */
@@ -3494,8 +3620,10 @@ export interface components {
             run?: components["schemas"]["EditSchedule"];
             schedule?: components["schemas"]["EditSchedule"];
             searchAttributes?: string[];
-            /** @description Its present name, or as written if there is no such component. */
+            /** @description Its present name, with @VERSION if it is held to one, or as written if there is no such component. */
             type: string;
+            /** @description There is no such component. */
+            unknown?: boolean;
             workers?: string;
         };
         EditUse: {
@@ -4110,6 +4238,11 @@ export interface components {
             parameters: components["schemas"]["FlowsParameter"][];
             services: components["schemas"]["EditDeclared"][];
             variables: components["schemas"]["EditDeclared"][];
+        };
+        FolderComponent: {
+            kind: string;
+            summary: string;
+            type: string;
         };
         InsideCause: {
             /** Format: int64 */
@@ -4865,6 +4998,11 @@ export interface components {
             url: string;
         };
         MonitoringOverview: {
+            /**
+             * Format: int64
+             * @description It differs once the plug-ins do. The list of components, and a flow's problems at the same revision, may then differ too.
+             */
+            catalog: number;
             flows: components["schemas"]["MonitoringSummary"][];
             /** @description For those who may view the whole server. */
             instance?: components["schemas"]["MonitoringInstance"];
@@ -4910,6 +5048,11 @@ export interface components {
             };
         };
         MonitoringStatus: {
+            /**
+             * Format: int64
+             * @description It differs once the plug-ins do. The list of components, and a flow's problems at the same revision, may then differ too.
+             */
+            catalog: number;
             flow: components["schemas"]["MonitoringSummary"];
             groups: components["schemas"]["MonitoringGroup"][];
             /** @description In an event: the lists have only what changed since the event before. */
@@ -5054,10 +5197,235 @@ export interface components {
             publicOnly: boolean;
             signed: boolean;
         };
+        NifiDismissal: {
+            comment?: string;
+            /** @description Go ahead even if queued data or saved state is discarded. */
+            confirm?: boolean;
+            /** @description Say what would happen, and change nothing. */
+            dryRun?: boolean;
+            /** @description As in the report. */
+            group?: string;
+            /**
+             * Format: int64
+             * @description The revision that the change was made against. Any but the present one is refused.
+             */
+            revision: number;
+        };
+        NifiExported: {
+            /** @description The file's text. */
+            definition: string;
+            /** @description A name to save it under. */
+            file: string;
+            report: components["schemas"]["NifiReport"];
+            /** Format: int64 */
+            revision: number;
+        };
+        NifiFinding: {
+            component: string;
+            parameter?: string;
+            property?: string;
+            reason: string;
+            replacement?: string;
+            type?: string;
+        };
+        NifiFlowImport: {
+            /** @description Its bytes, gzipped or not. Its format is told from them. */
+            base64: string;
+            comment?: string;
+            /** @description Give the report, and make nothing. */
+            dryRun?: boolean;
+            /** @description Its name, for the report, and for a flow that has none. */
+            file?: string;
+            /** @description NiFi's sensitive-properties key, or its line of nifi.properties, to decrypt its values. It is not kept. */
+            key?: string;
+            /** @description By default the one in the file, with a number if that is taken. */
+            name?: string;
+            /** @description Values for parameters of the import, such as those that its report lists as needs. */
+            parameters?: {
+                [key: string]: string;
+            };
+        };
+        NifiGroupImport: {
+            /** @description Where to draw the group. */
+            at?: components["schemas"]["EditPoint"];
+            /** @description Its bytes, gzipped or not. Its format is told from them. */
+            base64: string;
+            comment?: string;
+            /** @description Go ahead even if queued data or saved state is discarded. */
+            confirm?: boolean;
+            /** @description Say what would happen, and change nothing. */
+            dryRun?: boolean;
+            /** @description Its name, for the report, and for a flow that has none. */
+            file?: string;
+            /** @description NiFi's sensitive-properties key, or its line of nifi.properties, to decrypt its values. It is not kept. */
+            key?: string;
+            /** @description Of the new group. By default the one in the file, with a number if that is taken. */
+            name?: string;
+            /** @description Values for parameters of the import, such as those that its report lists as needs. */
+            parameters?: {
+                [key: string]: string;
+            };
+            /** @description The id of the group to add it to. By default the top level. */
+            parent?: string;
+            /**
+             * Format: int64
+             * @description The revision that the change was made against. Any but the present one is refused.
+             */
+            revision: number;
+            /** @description Make no group: the flow, which must be empty, becomes what the file says, and keeps its name. */
+            whole?: boolean;
+        };
+        NifiImportFinding: {
+            component: string;
+            /** @description Where its parameter is, while the flow has that. */
+            declared?: components["schemas"]["NifiImportParameter"];
+            parameter?: string;
+            /** @description The id of its step, service or group, while the flow has that. */
+            part?: string;
+            property?: string;
+            reason: string;
+            replacement?: string;
+            /** @description It has been put right, or its part has been removed. */
+            settled?: boolean;
+            type?: string;
+        };
+        NifiImportParameter: {
+            group: string;
+            secret?: boolean;
+        };
+        NifiImportPlace: {
+            component: string;
+            /** @description The id of its step, service or group, while the flow has that. */
+            part?: string;
+        };
+        NifiImportPosition: {
+            command: string;
+            component: string;
+            find: string;
+            /** @description The id of its step, service or group, while the flow has that. */
+            part?: string;
+        };
+        NifiImportReport: {
+            /**
+             * Format: int64
+             * @description How many values stayed encrypted for lack of the key.
+             */
+            encrypted: number;
+            file?: string;
+            format: string;
+            /** @description The id of the group that it became, which is empty for the whole flow. */
+            group: string;
+            /** @description What the file lacks. */
+            needs: components["schemas"]["NifiImportFinding"][];
+            /** @description What waits for the grant to use the server's machine. */
+            needsHost: components["schemas"]["NifiImportFinding"][];
+            nifiVersion: string;
+            /** @description What was changed or left out, and keeps nothing from starting. */
+            notes: components["schemas"]["NifiImportFinding"][];
+            /** @description The sources whose place NiFi keeps in its state. */
+            positions: components["schemas"]["NifiImportPosition"][];
+            /** Format: int64 */
+            processors: number;
+            scripts: components["schemas"]["NifiImportScript"][];
+            /** @description The outermost groups in which nothing was unsupported, if anything was. */
+            startable: components["schemas"]["NifiImportPlace"][];
+            /** Format: date-time */
+            time: string;
+            /** @description What worked in NiFi, and cannot start here. */
+            unsupported: components["schemas"]["NifiImportFinding"][];
+            user: string;
+        };
+        NifiImportReports: {
+            /** @description The newest comes first. */
+            reports: components["schemas"]["NifiImportReport"][];
+        };
+        NifiImportScript: {
+            component: string;
+            file?: string;
+            language: string;
+            /** Format: int64 */
+            lines: number;
+            /** @description The id of its step, service or group, while the flow has that. */
+            part?: string;
+        };
+        NifiImported: {
+            /** @description The flow's id. It is missing after the dry run of a new one. */
+            flow?: string;
+            /** @description Of the flow or the group. */
+            name: string;
+            report: components["schemas"]["NifiImportReport"];
+            /**
+             * Format: int64
+             * @description The flow's, now.
+             */
+            revision?: number;
+        };
+        NifiPosition: {
+            command: string;
+            component: string;
+            find: string;
+        };
+        NifiReport: {
+            format: string;
+            needs: components["schemas"]["NifiFinding"][];
+            nifiVersion: string;
+            notes: components["schemas"]["NifiFinding"][];
+            positions: components["schemas"]["NifiPosition"][];
+            /** Format: int64 */
+            processors: number;
+            scripts: components["schemas"]["NifiScript"][];
+            startable: string[];
+            unsupported: components["schemas"]["NifiFinding"][];
+        };
+        NifiScript: {
+            component: string;
+            file?: string;
+            language: string;
+            /** Format: int64 */
+            lines: number;
+        };
         PlanQueue: {
             from: string;
             relationship: string;
             to: string;
+        };
+        PluginsFile: {
+            components: components["schemas"]["FolderComponent"][];
+            file: string;
+            /** @description Why its process last had to be restarted. */
+            lastFault?: string;
+            /** @description With a problem, this and what follows are of the file's earlier build, which stays in use. */
+            name?: string;
+            /** Format: int64 */
+            pid?: number;
+            /** @description Why the file is not used. */
+            problem?: string;
+            /** Format: int64 */
+            restarts?: number;
+            /**
+             * @description One that is ready has no process, since nothing uses it.
+             * @enum {string}
+             */
+            state: "loading" | "ready" | "running" | "refused";
+            /** @description Only the parts that the one who asks may see. */
+            usedBy: components["schemas"]["PluginsUse"][];
+            version?: string;
+        };
+        PluginsListing: {
+            /** @description Its path, for an admin of the server. */
+            folder?: string;
+            plugins: components["schemas"]["PluginsFile"][];
+            /** @description Why the folder as a whole is not read. What was loaded before stays. */
+            problem?: string;
+        };
+        PluginsUse: {
+            /** @description Its id. */
+            flow: string;
+            flowName: string;
+            /** @description Its id. */
+            part: string;
+            /** @description As it is written. */
+            type: string;
         };
         PreviewAttributeChange: {
             after?: string;
@@ -5751,9 +6119,12 @@ export interface components {
             /** @description It saves state, such as a position. */
             keepsState: boolean;
             kind: string;
-            /** @description weir, or the Go module that adds it. */
+            /** @description weir, or the plug-in or Go module that adds it. */
             origin: string;
             outsideEffects: boolean;
+            /** @description The name of the plug-in that adds it. */
+            plugin?: string;
+            pluginVersion?: string;
             properties: components["schemas"]["CatalogProperty"][];
             /** @description By a property's name, all that must hold for it to apply. Case does not count. */
             propertyWhen: {
@@ -5777,6 +6148,8 @@ export interface components {
             verifies: boolean;
             /** @description Of its origin. */
             version: string;
+            /** @description All in which a plug-in's component is loaded, the newest first. */
+            versions?: string[];
             writes: string[];
         };
         TrialComponents: {
@@ -5792,13 +6165,17 @@ export interface components {
         TrialListedComponent: {
             aliases: string[];
             kind: string;
-            /** @description weir, or the Go module that adds it. */
+            /** @description weir, or the plug-in or Go module that adds it. */
             origin: string;
+            /** @description The name of the plug-in that adds it. */
+            plugin?: string;
             restricted: boolean;
             summary: string;
             type: string;
             /** @description Of its origin. */
             version: string;
+            /** @description All in which a plug-in's component is loaded, the newest first. */
+            versions?: string[];
             /** @description What people may type to find it, in lower case. */
             words: string[];
         };
@@ -6800,7 +7177,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description Its name, or an older one. */
+                /** @description Its name, or an older one. A plug-in's may have a version, as in Enrich@1.2.0. */
                 type: string;
             };
             cookie?: never;
@@ -8411,6 +8788,142 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["FlowsSummary"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "export-to-nifi": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The flow's id or name. */
+                flow: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NifiExported"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "import-nifi-into-flow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The flow's id or name. */
+                flow: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NifiGroupImport"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NifiImported"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-nifi-reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The flow's id or name. */
+                flow: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NifiImportReports"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "dismiss-nifi-report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The flow's id or name. */
+                flow: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NifiDismissal"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceHeading"];
                 };
             };
             /** @description Error */
@@ -10617,6 +11130,39 @@ export interface operations {
             };
         };
     };
+    "import-nifi-as-flow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NifiFlowImport"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NifiImported"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     "get-openapi": {
         parameters: {
             query?: never;
@@ -10633,6 +11179,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": unknown;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    "list-plugins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PluginsListing"];
                 };
             };
             /** @description Error */

@@ -18,6 +18,8 @@ const WizardPage = lazy(() => import("../wizard/WizardPage"));
 const EndpointsPage = lazy(() => import("../endpoints/EndpointsPage"));
 const ProvenancePage = lazy(() => import("../lineage/ProvenancePage"));
 const VersionsPage = lazy(() => import("../versions/VersionsPage"));
+const ImportPage = lazy(() => import("../nifi/ImportPage"));
+const PluginsPage = lazy(() => import("../plugins/PluginsPage"));
 const UsersPage = lazy(() => import("../admin/UsersPage"));
 const AuditPage = lazy(() => import("../admin/AuditPage"));
 const AccountPage = lazy(() => import("../admin/AccountPage"));
@@ -46,6 +48,8 @@ export function Routes() {
       <Route path="/endpoints" component={EndpointsPage} />
       <Route path="/provenance" component={ProvenancePage} />
       <Route path="/versions" component={VersionsPage} />
+      <Route path="/import" component={ImportPage} />
+      <Route path="/plugins" component={PluginsPage} />
       <Route path="/users" component={UsersPage} />
       <Route path="/audit" component={AuditPage} />
       <Route path="/account" component={AccountPage} />

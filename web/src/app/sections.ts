@@ -8,6 +8,7 @@ import {
   GitBranch,
   type LucideIcon,
   Plug,
+  Puzzle,
   ScrollText,
   Users,
   Workflow,
@@ -40,6 +41,7 @@ export function sectionsFor(me: Schema<"AuthMe">): Section[][] {
     ],
     [
       ...(allows(me.rights, "view") ? [{ path: "/resource-groups", title: t("resourceGroups"), icon: Cpu }] : []),
+      { path: "/plugins", title: t("plugins"), icon: Puzzle },
       ...(isAdmin ? [{ path: "/users", title: t("users"), icon: Users }] : []),
       ...(isAdmin ? [{ path: "/audit", title: t("audit"), icon: ScrollText }] : []),
     ],

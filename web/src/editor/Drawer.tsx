@@ -12,6 +12,7 @@ import { useStatus } from "../flow/status";
 import { closeDrawer, currentGroup, type DrawerName, drawers, openDrawer, useChosen, useView } from "../flow/view";
 import { compact } from "../i18n/format";
 import { useCheck } from "../inspector/check";
+import { leftToDo, useReports } from "../nifi/reports";
 import { Boundary } from "../ui/Boundary";
 import { IconButton } from "../ui/Button";
 import { lazy } from "../ui/lazy";
@@ -35,6 +36,7 @@ const panels: Record<DrawerName, ComponentType> = {
   charts: lazy(() => import("../charts/ChartsPanel")),
   yaml: lazy(() => import("../yaml/YamlPanel")),
   history: lazy(() => import("../versions/HistoryPanel")),
+  nifi: lazy(() => import("../nifi/NiFiPanel")),
 };
 
 const tally = (count: number | undefined, tone: Tone) => (count ? <Badge tone={tone}>{compact(count)}</Badge> : null);
@@ -46,20 +48,30 @@ function DrawerTabs({ open }: { open: DrawerName | undefined }) {
   const chosen = parts.get(useChosen() ?? "");
   const errors = useErrorCounts().total;
   const bulletins = useStatus(({ flow }) => flow?.bulletins);
+  const reports = useReports().data?.reports ?? [];
   const badges: Partial<Record<DrawerName, ReactNode>> = {
     problems: tally(findings.length, findings.every((one) => one.warning) ? "calm" : "pressure"),
     bulletins: tally(bulletins, "pressure"),
     errors: tally(errors, "error"),
+    nifi: tally(
+      reports.reduce((sum, report) => sum + leftToDo(report), 0),
+      "pressure",
+    ),
     yaml: typing && open !== "yaml" && <Badge tone="accent">{t("unapplied")}</Badge>,
   };
-  const withJolt = open === "jolt" || (chosen?.kind === "processor" && chosen.type.startsWith("Jolt"));
-  const tabs = drawers.filter((id) => id !== "jolt" || withJolt).map((id) => ({ id, label: t(id), badge: badges[id] }));
+  const offered: Partial<Record<DrawerName, boolean>> = {
+    jolt: chosen?.kind === "processor" && chosen.type.startsWith("Jolt"),
+    nifi: reports.length > 0,
+  };
+  const tabs = drawers
+    .filter((id) => id === open || offered[id] !== false)
+    .map((id) => ({ id, label: t(id), badge: badges[id] }));
   return (
     <Tabs
       label={t("drawer")}
       tabs={tabs}
       value={open}
-      onChange={(id) => (id === open ? closeDrawer() : openDrawer(id))}
+      onChange={(id) => (id === open ? closeDrawer() : openDrawer(id, { nifi: undefined }))}
     />
   );
 }
@@ -83,7 +95,7 @@ export function Drawer() {
       id: `drawer.${name}`,
       title: t("show", { panel: t(name) }),
       words: name === "bulletins" ? t("bulletinWords") : undefined,
-      run: () => openDrawer(name),
+      run: () => openDrawer(name, { nifi: undefined }),
     })),
     { id: "versions", title: t("versions"), words: "git registry", run: () => showVersions(currentGroup()) },
     { id: "drawer", title: t("foldDrawer"), keys: ["\\"], run: () => (open ? leave() : openDrawer("problems")) },

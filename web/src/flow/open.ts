@@ -45,6 +45,7 @@ export async function reloadFlow(): Promise<void> {
   if (before && read.revision < before.revision) return;
   const detail = replaceEqualDeep(before?.detail, read);
   useOpenFlow.setState({ model: detail === before?.detail ? before : new FlowModel(detail), problem: undefined });
+  if (before && detail !== before.detail) void refresh("/flows/{flow}/nifi/reports");
   if (before && read.revision > before.revision) {
     void refresh("/flows/{flow}/text", "/flows/{flow}/usage", "/flows/{flow}/revisions", "/flows/{flow}/versions");
   }

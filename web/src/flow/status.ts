@@ -2,6 +2,7 @@ import { create } from "zustand";
 import { apiUrl } from "../api/address";
 import { follow } from "../api/stream";
 import type { Schema } from "../api/types";
+import { noticeCatalog } from "./catalogChanges";
 import { wireKey } from "./model";
 
 export type StepStatus = Schema<"MonitoringStep">;
@@ -64,7 +65,10 @@ function merge(before: LiveStatus, event: Schema<"MonitoringStatus">): LiveStatu
 /** Keeps `useStatus` on a flow until the returned function is called. */
 export function watchStatus(flow: string): () => void {
   const stop = follow<Schema<"MonitoringStatus">>(apiUrl(`/flows/${encodeURIComponent(flow)}/status/events`), {
-    onEvent: (event) => useStatus.setState((before) => merge(before, event)),
+    onEvent(event) {
+      useStatus.setState((before) => merge(before, event));
+      noticeCatalog(event.catalog);
+    },
     onStale: () => useStatus.setState({ stale: true }),
   });
   return () => {

@@ -124,6 +124,7 @@ export const drawers = [
   "charts",
   "yaml",
   "history",
+  "nifi",
 ] as const;
 export type DrawerName = (typeof drawers)[number];
 

@@ -1,6 +1,7 @@
 import { Replace } from "lucide-react";
 import { edit } from "../flow/edits";
 import type { Processor, Service } from "../flow/model";
+import { splitType } from "../flow/types";
 import { list } from "../i18n/format";
 import { Facts } from "../ui/Page";
 import { ask } from "../ui/questions";
@@ -30,7 +31,9 @@ export function ChangeType({ part }: { part: Typed }) {
         icon={Replace}
         className={styles.start}
         label={t("retype")}
-        fits={({ kind, type }) => (kind === "service") === (part.kind === "service") && type !== part.type}
+        fits={({ kind, type }) =>
+          (kind === "service") === (part.kind === "service") && type !== splitType(part.type).name
+        }
         onPick={(type) => changeType(part, type)}
       >
         {t("retype")}

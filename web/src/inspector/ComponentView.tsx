@@ -1,7 +1,8 @@
 import { Trash2 } from "lucide-react";
 import { edit } from "../flow/edits";
 import type { Processor, Service } from "../flow/model";
-
+import { useModel } from "../flow/open";
+import { isPlaceholder, shortType } from "../flow/types";
 import { Button } from "../ui/Button";
 import { Loaded } from "../ui/Empty";
 import { Badge } from "../ui/State";
@@ -15,6 +16,8 @@ import { useInspection, useMay } from "./inspection";
 import { StepNumbers, StepState } from "./Live";
 import { FaultsBelow, LooseFindings } from "./LooseFindings";
 import { OwnProperties } from "./OwnProperties";
+import { Placeholder } from "./Placeholder";
+import { PluginVersion } from "./PluginVersion";
 import { PropertyForm } from "./PropertyForm";
 import { RetrySection } from "./Retry";
 import { Relationships } from "./Routes";
@@ -76,9 +79,15 @@ export function Scheduling({ targets }: { targets: readonly string[] }) {
 }
 
 function Purpose({ part, component }: { part: Processor | Service; component: Component | null | undefined }) {
-  if (component === null) return <ChangeType part={part} />;
+  const placeholder = isPlaceholder(useModel(), part);
   const text = part.description ?? component?.summary;
-  return text && <p className="soft small prose">{text}</p>;
+  return (
+    <>
+      {text && <p className="soft small prose">{text}</p>}
+      {placeholder ? <Placeholder part={part} /> : component === null && <ChangeType part={part} />}
+      <PluginVersion part={part} />
+    </>
+  );
 }
 
 export function ProcessorView({ part }: { part: Processor }) {
@@ -87,7 +96,9 @@ export function ProcessorView({ part }: { part: Processor }) {
   const targets = [part.id];
   const about = (
     <>
-      <span className="clip">{part.type}</span>
+      <span className="clip" title={part.type}>
+        {shortType(part.type)}
+      </span>
       <StepState id={part.id} />
       {entries.some(({ target }) => target === part.id) && <Badge tone="accent">{t("edited")}</Badge>}
     </>
@@ -115,7 +126,7 @@ export function ProcessorView({ part }: { part: Processor }) {
             <Scheduling targets={targets} />
             <SettingsSection targets={targets} fields={["description", "penalty", "disabled"]} />
             {component?.keepsState && !past && (
-              <Section id="state" title={t("storedState")} folded>
+              <Section id="state" title={t("storedState")} folded targets={targets} fields={["state"]}>
                 <StoredState part={part} seeks={component.seeks} />
               </Section>
             )}
@@ -134,7 +145,9 @@ export function ServiceView({ part }: { part: Service }) {
   const remove = () => edit([{ op: "remove", ids: [part.id] }], t("deletedService", { name: part.name }));
   const about = (
     <>
-      <span className="clip">{part.type}</span>
+      <span className="clip" title={part.type}>
+        {shortType(part.type)}
+      </span>
       <ServiceState service={part} />
     </>
   );

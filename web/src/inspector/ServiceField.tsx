@@ -3,6 +3,7 @@ import { ChevronDown, ChevronRight, Plus, SquareArrowOutUpRight } from "lucide-r
 import { useState } from "react";
 import type { Service } from "../flow/model";
 import { currentModel, useModel } from "../flow/open";
+import { splitType } from "../flow/types";
 import { reveal } from "../flow/view";
 import { Button } from "../ui/Button";
 import { Loaded } from "../ui/Empty";
@@ -54,7 +55,7 @@ export function ServiceField({ targets, spec, types, menu }: DraftFieldProps & {
   const [open, setOpen] = useState(false);
   const group = scopeOf(model, targets[0] ?? "");
   const fitting = [...servicesSeenIn(model, group).values()].filter(
-    ({ id, type }) => types.includes(type) && !targets.includes(id),
+    ({ id, type }) => types.includes(splitType(type).name) && !targets.includes(id),
   );
   const chosen = fitting.find(({ name }) => name === field.value);
   const options = fitting.map(({ name, type }) => ({

@@ -11,6 +11,7 @@ import { Field, Input } from "../ui/Field";
 import { ask } from "../ui/questions";
 import { toast } from "../ui/toasts";
 import { common } from "../ui/words";
+import { anchorOf } from "./focus";
 import styles from "./Inspector.module.css";
 import { useMay } from "./inspection";
 import { t } from "./words";
@@ -98,6 +99,7 @@ function Seek({ part }: { part: Processor }) {
   });
   return (
     <form
+      {...anchorOf({ target: part.id, field: "state" })}
       onSubmit={(event) => {
         event.preventDefault();
         if (position.trim()) void seek.run();

@@ -1,5 +1,6 @@
 import { queries, type Reading } from "../api/client";
 import type { Schema } from "../api/types";
+import { splitType } from "../flow/types";
 
 export type Component = Schema<"TrialComponent">;
 export type Property = Schema<"CatalogProperty">;
@@ -11,7 +12,10 @@ export const useCatalog = () => queries.useQuery("get", "/components", {}, lasti
 /** A type's declaration, or null if the server has no such type. */
 export function useComponent(type: string): Reading<Component | null> {
   const catalog = useCatalog();
-  const known = catalog.data?.components.some((one) => one.type === type);
+  const { name, version } = splitType(type);
+  const known = catalog.data?.components.some(
+    (one) => one.type === name && (!version || one.versions?.includes(version)),
+  );
   const component = queries.useQuery(
     "get",
     "/components/{type}",

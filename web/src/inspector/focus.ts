@@ -1,7 +1,7 @@
 import { isWithin, type Place, propertyField, splitField } from "./saved";
 
 const heads =
-  /^(properties|parameters|variables|routes|retry|schedule|run|queue|name|description|text|disabled|workers|key|penalty|primary|intake|release|provenance|checkpoint|lossTolerant|pauseAtErrors|pauseAtErrorRate|searchAttributes|size|order)$/;
+  /^(properties|parameters|variables|routes|retry|schedule|run|queue|name|description|text|disabled|workers|key|penalty|primary|intake|release|provenance|checkpoint|lossTolerant|pauseAtErrors|pauseAtErrorRate|searchAttributes|size|order|state)$/;
 
 /** A link may name a property without saying that it is one. */
 export const fieldNamed = (name: string): string => (heads.test(splitField(name)[0]) ? name : propertyField(name));

@@ -1,14 +1,19 @@
 import { Lock, Plus } from "lucide-react";
 import { allows } from "../api/rights";
+import { attempt } from "../api/useAction";
 import { useCommands } from "../app/commands";
-import { setParams, useParam } from "../app/location";
+import { go, setParams, useParam } from "../app/location";
 import { useMe } from "../app/session";
+import { isNiFiFile } from "../flow/files";
 import { clock } from "../i18n/format";
+import { importAsFlow } from "../nifi/incoming";
+import { useDroppedFile } from "../nifi/useDroppedFile";
 import { Button, LinkButton } from "../ui/Button";
 import { Empty, Loaded } from "../ui/Empty";
 import { Page, SidePanel } from "../ui/Page";
 import { Badge } from "../ui/State";
 import { Tabs } from "../ui/Tabs";
+import { toastProblem } from "../ui/toasts";
 import { common } from "../ui/words";
 import styles from "./operations.module.css";
 import { FlowList } from "./overview/FlowList";
@@ -21,6 +26,11 @@ import { Welcome } from "./overview/Welcome";
 import { t } from "./words";
 
 const openNewFlow = () => setParams({ new: "empty" });
+
+async function offerImport(file: File): Promise<void> {
+  if (await isNiFiFile(file)) importAsFlow(file);
+  else toastProblem(t("notNiFi"));
+}
 
 function NewFlowPanel({ origin, taken }: { origin: Origin; taken: string[] }) {
   return (
@@ -45,7 +55,11 @@ export default function OverviewPage() {
   const flows = rows.data;
   const asked = useParam("new");
   const origin = origins.find((one) => one === asked);
-  useCommands(() => [{ id: "newFlow", title: t("newFlow"), disabled: !mayCreate, run: openNewFlow }]);
+  useCommands(() => [
+    { id: "newFlow", title: t("newFlow"), disabled: !mayCreate, run: openNewFlow },
+    { id: "importNiFi", title: t("importNiFi"), words: "import", disabled: !mayCreate, run: () => go("/import") },
+  ]);
+  useDroppedFile((file) => attempt(offerImport(file)), mayCreate);
 
   const hasFlows = !!flows?.length;
   const staleness = overview && stale && (
@@ -56,6 +70,7 @@ export default function OverviewPage() {
   );
   const actions = mayCreate && hasFlows && (
     <>
+      <LinkButton to="/import">{t("importNiFi")}</LinkButton>
       <LinkButton to="/new-task">{t("newTask")}</LinkButton>
       <Button kind="primary" icon={Plus} onClick={openNewFlow}>
         {t("newFlow")}

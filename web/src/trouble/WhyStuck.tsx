@@ -22,7 +22,10 @@ function depthOf(queue: Schema<"EngineQueueStatus">): string {
   // A step is also held back by a full queue further on, while its own is empty.
   if (queue.count === 0) return t("waitsFor");
   const queued = count(queue.count);
-  return queue.limit ? t("queuedOf", { queued, limit: count(queue.limit) }) : t("queued", { queued });
+  // A queue without a limit has one that no count can reach.
+  return queue.limit && Number.isSafeInteger(queue.limit)
+    ? t("queuedOf", { queued, limit: count(queue.limit) })
+    : t("queued", { queued });
 }
 
 function Hop({ hop: { step, name, condition, queue } }: { hop: Schema<"EngineHop"> }) {

@@ -1,9 +1,10 @@
 import clsx from "clsx";
-import { BookOpen, FileUp, type LucideIcon, Plus } from "lucide-react";
+import { BookOpen, FileUp, Import, type LucideIcon, Plus } from "lucide-react";
 import { useState } from "react";
 import { runCommand } from "../app/commands";
 import { root } from "../flow/model";
 import { useView } from "../flow/view";
+import { t as ofNiFi } from "../nifi/words";
 import { Empty } from "../ui/Empty";
 import { Keys } from "../ui/State";
 import styles from "./EmptyCanvas.module.css";
@@ -54,6 +55,12 @@ function Offers({ top }: { top: boolean }) {
         help={t("openFileHelp")}
         keys="mod+v"
         onClick={() => runCommand("openFile")}
+      />
+      <Offer
+        icon={Import}
+        title={ofNiFi("title")}
+        help={ofNiFi("offerHelp")}
+        onClick={() => runCommand("importNiFi")}
       />
     </div>
   );

@@ -4,10 +4,12 @@ import {
   ClipboardPaste,
   Copy,
   CopyPlus,
+  Download,
   FileCode,
   FileUp,
   FolderOpen,
   HardDrive,
+  Import,
   Keyboard,
   type LucideIcon,
   Pause,
@@ -25,7 +27,8 @@ import { common } from "../ui/words";
 const sections: Record<string, LucideIcon>[] = [
   { copy: Copy, cut: Scissors, paste: ClipboardPaste, duplicate: CopyPlus, delete: Trash2 },
   { disable: Ban, ungroup: FolderOpen, pause: Pause, resume: Play },
-  { openFile: FileUp, "drawer.yaml": FileCode, host: HardDrive, keys: Keyboard },
+  { openFile: FileUp, importNiFi: Import, exportNiFi: Download },
+  { "drawer.yaml": FileCode, host: HardDrive, keys: Keyboard },
 ];
 
 /** Someone who cannot edit is not shown what they could never use. */

@@ -4,6 +4,7 @@ import { attempt } from "../api/useAction";
 import type { Command } from "../app/commands";
 import { offerHost, setHost } from "../flow/host";
 import type { FlowModel } from "../flow/model";
+import { niFiCommands } from "../nifi/commands";
 import { ask } from "../ui/questions";
 import { arrangingCommands } from "./arranging";
 import { clipboardCommands } from "./clipboard";
@@ -40,5 +41,6 @@ export const flowCommands = (situation: Situation, me: Schema<"AuthMe">): Comman
   ...arrangingCommands(situation),
   ...clipboardCommands(situation),
   { id: "openFile", title: t("openFile"), words: "import", disabled: !situation.editable, run: () => openFile(take) },
+  ...niFiCommands(situation),
   hostCommand(situation.model, me),
 ];

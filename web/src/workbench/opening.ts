@@ -2,9 +2,10 @@ import { answer, api } from "../api/client";
 import { asProblem } from "../api/problem";
 import { camera } from "../canvas/camera";
 import { change } from "../flow/edits";
-import { faultsOfText, readFlowFile } from "../flow/files";
+import { faultsOfText, isNiFiFile, readFlowFile } from "../flow/files";
 import { type FlowModel, root } from "../flow/model";
 import { currentModel, onFlow } from "../flow/open";
+import { importHere } from "../nifi/incoming";
 import { pickFile } from "../ui/pickFile";
 import { announce, toastProblem } from "../ui/toasts";
 import { arrivalOf, reportArrival } from "./arrival";
@@ -42,8 +43,11 @@ export async function opening(name: string, open: () => Promise<void>): Promise<
   }
 }
 
-/** Hands on the text of a file. Without one, the user picks it. */
+/** Hands on the text of a flow file, and offers to import one of NiFi's. Without one, the user picks it. */
 export async function openFile(take: (text: string, name: string) => Promise<void>, given?: File): Promise<void> {
   const file = given ?? (await pickFile());
-  if (file) await opening(file.name, async () => take(await readFlowFile(file), file.name));
+  if (!file) return;
+  await opening(file.name, async () =>
+    (await isNiFiFile(file)) ? importHere(file) : take(await readFlowFile(file), file.name),
+  );
 }

@@ -1,4 +1,5 @@
 import { type FlowModel, type Part, root, type Wire } from "../flow/model";
+import { shortType } from "../flow/types";
 import { list } from "../i18n/format";
 import { t } from "./words";
 
@@ -43,7 +44,7 @@ export function rowsOf(model: FlowModel, expanded: ReadonlySet<string>, group = 
   });
 }
 
-export const typeOf = (part: Part): string => ("type" in part ? part.type : t(`kind.${part.kind}`));
+export const typeOf = (part: Part): string => ("type" in part ? shortType(part.type) : t(`kind.${part.kind}`));
 
 /** What the wires show to the eye: where a part takes from, and where each of its relationships leads. */
 export function connectionsOf(model: FlowModel, part: Part): string {

@@ -8,7 +8,9 @@ import { card } from "../canvas/shape";
 import { applyEdits } from "../flow/edits";
 import { checkFlowText, faultsOfText } from "../flow/files";
 import { currentModel } from "../flow/open";
+import { isFromNiFi } from "../flow/origin";
 import { currentGroup, select, useView } from "../flow/view";
+import { importHere, pastedFile } from "../nifi/incoming";
 import { toastProblem } from "../ui/toasts";
 import { arrivalOf, reportArrival } from "./arrival";
 import { fillFlow, isBlank } from "./opening";
@@ -39,6 +41,7 @@ export const take = (text: string, what: string, comment = t("openWhat", { what 
 
 export async function paste(text: string): Promise<void> {
   if (text.trim() === "") return toastProblem(t("emptyClipboard"));
+  if (isFromNiFi(text)) return importHere(pastedFile(text));
   try {
     const { asFlowFile } = await import("../yaml/fragment");
     await take(asFlowFile(checkFlowText(text)), t("pastedText"), t("paste"));

@@ -27,7 +27,8 @@ export function useIncoming(editable: boolean): void {
       const focused = document.activeElement ?? document.body;
       if (panned || !takesCanvasKeys(focused) || isTypedIn(focused) || useConnection.getState().signedOut) return;
       event.preventDefault();
-      void paste(event.clipboardData?.getData("text/plain") ?? "");
+      const file = event.clipboardData?.files[0];
+      void (file ? openFile(take, file) : paste(event.clipboardData?.getData("text/plain") ?? ""));
     });
     on("dragover", (event) => isFileOverCanvas(event) && event.preventDefault());
     on("drop", (event) => {

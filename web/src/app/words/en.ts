@@ -34,4 +34,5 @@ export const en = {
     "Part of the page did not load: the server was away, or has been upgraded. Apply or discard what you typed, and the page will reload itself.",
   codeMissingAgain: "Part of the page did not load, even after a reload.",
   wrongPassword: "The name or the password is wrong.",
+  plugins: "Plug-ins",
 } as const;

@@ -37,4 +37,5 @@ export const es: Translation<typeof en> = {
     "Parte de la página no se cargó: el servidor no respondía o se ha actualizado. Aplica o descarta lo que escribiste y se recargará sola.",
   codeMissingAgain: "Parte de la página no se cargó, ni siquiera tras recargarla.",
   wrongPassword: "El nombre o la contraseña no son correctos.",
+  plugins: "Complementos",
 };

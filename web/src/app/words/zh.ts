@@ -35,4 +35,5 @@ export const zh: Translation<typeof en> = {
   codeMissingHeld: "服务器曾中断或已升级，页面有一部分未能加载。请先应用或放弃已输入的内容，页面随后会自动重新加载。",
   codeMissingAgain: "重新加载后，页面仍有一部分未能加载。",
   wrongPassword: "用户名或密码错误。",
+  plugins: "插件",
 };

@@ -1,6 +1,8 @@
 import clsx from "clsx";
+import { SquareDashed } from "lucide-react";
 import { memo } from "react";
 import { useStatus } from "../../flow/status";
+import { isPlaceholder } from "../../flow/types";
 import { State } from "../../ui/State";
 import { states } from "../../ui/tone";
 import { common } from "../../ui/words";
@@ -9,6 +11,7 @@ import { stateOf } from "../readings";
 import type { SceneNode } from "../scene";
 import { useSheet } from "../sheet";
 import { typeOf } from "../speech";
+import { t } from "../words";
 import { Flags } from "./Flags";
 import styles from "./Node.module.css";
 import { Ports } from "./Ports";
@@ -23,8 +26,10 @@ export const StepNode = memo(function StepNode({ node }: { node: SceneNode }) {
   const { id, part } = node;
   const state = useStatus((status) => (live ? stateOf(model, part, status) : undefined));
   const why = useStatus(({ steps }) => (live ? steps.get(id)?.detail : undefined));
-  const [Icon, type] = [iconOf(part), typeOf(part)];
-  const frame = useFrame(node, [part.name, type, state && common(`state.${state}`)].filter(Boolean).join(", "));
+  const placeholder = isPlaceholder(model, part);
+  const [Icon, type] = [placeholder ? SquareDashed : iconOf(part), typeOf(part)];
+  const condition = placeholder ? t("placeholder") : state && common(`state.${state}`);
+  const frame = useFrame(node, [part.name, type, condition].filter(Boolean).join(", "));
   const isCard = part.kind === "processor" || part.kind === "group";
   const tone = state ? states[state].tone : "calm";
   // A port or a funnel has no room to say that all is well.
@@ -37,6 +42,7 @@ export const StepNode = memo(function StepNode({ node }: { node: SceneNode }) {
       data-kind={part.kind}
       data-state={state}
       data-tone={tone}
+      data-placeholder={placeholder || undefined}
     >
       <span className={styles.icon} title={isCard ? undefined : type}>
         <Icon size={16} aria-hidden />
@@ -47,7 +53,7 @@ export const StepNode = memo(function StepNode({ node }: { node: SceneNode }) {
       {part.kind === "processor" && <span className={clsx("clip", styles.type)}>{type}</span>}
       {state && showsState && (
         <span className={styles.state} title={why}>
-          <State name={state} />
+          {placeholder ? t("placeholder") : <State name={state} />}
         </span>
       )}
       {live && isCard && <Rate id={id} working={state !== undefined && !atRest.includes(state)} />}

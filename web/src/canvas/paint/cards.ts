@@ -1,8 +1,10 @@
+import { isPlaceholder } from "../../flow/types";
 import { compact } from "../../i18n/format";
 import { common } from "../../ui/words";
 import { type Box, middleOf, overlaps } from "../geometry";
 import { nearlyFull, rateOf, stateOf, useRecent } from "../readings";
 import type { SceneNode } from "../scene";
+import { t } from "../words";
 import { isResting, toneOf } from "./blocks";
 import type { Picture, Token } from "./picture";
 
@@ -43,7 +45,7 @@ function paintNumbers(picture: Picture, nodes: readonly SceneNode[], margin: num
       toneOf(picture, node),
     ];
     if (!state || (node.part.kind !== "processor" && node.part.kind !== "group")) continue;
-    const words = common(`state.${state}`);
+    const words = isPlaceholder(sheet.model, node.part) ? t("placeholder") : common(`state.${state}`);
     const text = state === "running" && recent && !status.stale ? `${words} · ${rateOf(recent).text}` : words;
     pen.fillStyle = palette[tone ?? "ink-soft"];
     pen.fillText(text, node.x + margin, node.y + 62, node.width - 2 * margin);

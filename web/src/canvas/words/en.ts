@@ -90,4 +90,5 @@ export const en = {
   unroute: "Remove the route",
   unapplied: "Edited, and not yet applied",
   edited: "Edited",
+  placeholder: "Placeholder",
 } as const;

@@ -94,4 +94,5 @@ export const es: Translation<typeof en> = {
   unroute: "Quitar la ruta",
   unapplied: "Editado y aún sin aplicar",
   edited: "Editado",
+  placeholder: "Marcador",
 };

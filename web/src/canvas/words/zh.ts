@@ -90,4 +90,5 @@ export const zh: Translation<typeof en> = {
   unroute: "移除路由",
   unapplied: "已编辑，尚未应用",
   edited: "已编辑",
+  placeholder: "占位部件",
 };

@@ -25,4 +25,5 @@ export const en = {
   bulletinWords: "why stuck blocked back pressure warnings errors",
   unapplied: "not applied",
   nextPanel: "Go to the next or the previous panel",
+  nifi: "NiFi",
 } as const;

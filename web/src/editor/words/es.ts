@@ -28,4 +28,5 @@ export const es: Translation<typeof en> = {
   bulletinWords: "por qué atascado bloqueado contrapresión avisos errores",
   unapplied: "sin aplicar",
   nextPanel: "Ir al panel siguiente o anterior",
+  nifi: "NiFi",
 };

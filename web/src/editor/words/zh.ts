@@ -28,4 +28,5 @@ export const zh: Translation<typeof en> = {
   bulletinWords: "为何卡住 阻塞 背压 警告 错误",
   unapplied: "未应用",
   nextPanel: "转到下一个或上一个面板",
+  nifi: "NiFi",
 };

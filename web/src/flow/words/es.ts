@@ -11,8 +11,7 @@ export const es: Translation<typeof en> = {
   allowHostTitle: "¿Permitir que este flujo use la máquina del servidor?",
   hostMeans: "Quien pueda editar este flujo podrá entonces leer y escribir todo lo que puede el servidor.",
   allowHost: "Permitirlo",
-  fromNiFi:
-    "es una exportación de NiFi, y Weir aún no puede importarlas. Lee sus propios archivos YAML, que empiezan por «weir: 1».",
+  fromNiFi: "esto es un archivo de NiFi. Para importarlo, pégalo en el lienzo y no aquí.",
   tooLarge: "ocupa {{size}}, y un archivo de flujo puede ocupar {{most}}.",
   notText: "la línea {{line}} no es texto UTF-8. Guarda el archivo como UTF-8, y descomprímelo si está comprimido.",
   unreadable: "el navegador no pudo leer el archivo.",

@@ -11,7 +11,7 @@ export const zh: Translation<typeof en> = {
   allowHostTitle: "允许此数据流使用服务器主机？",
   hostMeans: "此后，所有能编辑此数据流的人都可以读写服务器能访问的一切。",
   allowHost: "允许",
-  fromNiFi: "这是 NiFi 的导出文件，Weir 目前还不能导入。Weir 读取的是以“weir: 1”开头的 YAML 数据流文件。",
+  fromNiFi: "这是 NiFi 的文件。要导入它，请粘贴到画布上，而不是这里。",
   tooLarge: "它有 {{size}}，而数据流文件最大为 {{most}}。",
   notText: "第 {{line}} 行不是 UTF-8 文本。请将文件另存为 UTF-8；如果是压缩文件，请先解压。",
   unreadable: "浏览器无法读取该文件。",

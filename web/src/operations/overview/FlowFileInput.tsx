@@ -1,5 +1,7 @@
-import { foreignFault } from "../../flow/files";
+import { asProblem } from "../../api/problem";
+import { base64Of, isNiFiFile } from "../../flow/files";
 import { bytes } from "../../i18n/format";
+import { importAsFlow } from "../../nifi/incoming";
 import { useControl } from "../../ui/Field";
 import styles from "../operations.module.css";
 import { t } from "../words";
@@ -12,21 +14,19 @@ export interface ReadFile {
 /** In base64 it must fit into one request. */
 const largestFile = 8 * 1024 * 1024;
 
-/** Gives a file's bytes as they are: the server knows how flow files may have been saved. */
+/** Gives a file's bytes as they are: the server knows how flow files may have been saved. NiFi's go to the importer. */
 export function FlowFileInput({ onRead }: { onRead(file: ReadFile | undefined): void }) {
-  const read = (file: File | undefined) => {
+  const read = async (file: File | undefined) => {
     if (!file) return onRead(undefined);
-    if (file.size > largestFile) {
-      return onRead({ fault: t("fileTooLarge", { limit: bytes(largestFile), size: bytes(file.size) }) });
+    try {
+      if (await isNiFiFile(file)) return importAsFlow(file);
+      if (file.size > largestFile) {
+        return onRead({ fault: t("fileTooLarge", { limit: bytes(largestFile), size: bytes(file.size) }) });
+      }
+      onRead({ base64: await base64Of(file) });
+    } catch (thrown) {
+      onRead({ fault: asProblem(thrown).detail });
     }
-    const reader = new FileReader();
-    reader.onload = () => {
-      const base64 = String(reader.result).split(",")[1] ?? "";
-      const fault = foreignFault(atob(base64));
-      onRead(fault ? { fault } : { base64 });
-    };
-    reader.onerror = () => onRead({ fault: t("fileUnreadable") });
-    reader.readAsDataURL(file);
   };
   return (
     <input

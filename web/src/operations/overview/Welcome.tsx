@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { ArrowLeftRight, BookOpen, type LucideIcon, Plus, Workflow } from "lucide-react";
+import { ArrowLeftRight, BookOpen, Import, type LucideIcon, Plus, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { setParams } from "../../app/location";
@@ -12,7 +12,7 @@ function Way({
   icon: Icon,
   children,
 }: {
-  way: "canvas" | "task" | "example";
+  way: "canvas" | "task" | "nifi" | "example";
   icon: LucideIcon;
   children: ReactNode;
 }) {
@@ -42,6 +42,9 @@ export function Welcome() {
         </Way>
         <Way way="task" icon={ArrowLeftRight}>
           <LinkButton to="/new-task">{t("newTask")}</LinkButton>
+        </Way>
+        <Way way="nifi" icon={Import}>
+          <LinkButton to="/import">{t("importNiFi")}</LinkButton>
         </Way>
         <Way way="example" icon={BookOpen}>
           <Button onClick={() => setParams({ new: "example" })}>{t("seeExamples")}</Button>

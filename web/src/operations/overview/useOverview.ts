@@ -3,6 +3,7 @@ import { apiUrl } from "../../api/address";
 import { queries } from "../../api/client";
 import { follow } from "../../api/stream";
 import type { Schema } from "../../api/types";
+import { noticeCatalog } from "../../flow/catalogChanges";
 
 type Overview = Schema<"MonitoringOverview">;
 
@@ -21,8 +22,10 @@ function merge(before: Overview | undefined, event: Overview): Overview {
 export function useOverview(): Live & { error: unknown } {
   const [live, setLive] = useState<Live>({ stale: false });
   useEffect(() => {
-    const onEvent = (event: Overview) =>
+    const onEvent = (event: Overview) => {
       setLive(({ overview }) => ({ overview: merge(overview, event), stale: false }));
+      noticeCatalog(event.catalog);
+    };
     const onStale = () => setLive(({ overview }) => ({ overview, stale: true }));
     return follow(apiUrl("/status/events"), { onEvent, onStale }, "overview");
   }, []);

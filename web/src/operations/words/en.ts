@@ -72,8 +72,6 @@ export const en = {
   file: "Flow file",
   fileHelp: "The YAML that “weir run” takes. Passwords in it are taken out and stored encrypted.",
   fileNeeded: "Choose a file.",
-  fileTooLarge: "This page takes a file of up to {{limit}}, and this one has {{size}}.",
-  fileUnreadable: "The file could not be read. Choose it again.",
   atLine: "Line {{line}}: {{message}}",
   nameNeeded: "Give it a name.",
   nameTaken: "A flow with this name already exists.",
@@ -125,4 +123,9 @@ export const en = {
   "steps.stopped_one": "1 step is stopped",
   "steps.stopped": "{{count}} steps are stopped",
   pausedWhy: "Paused: {{why}}",
+  "way.nifi": "Come from NiFi",
+  "way.nifiAbout": "Bring a flow over as it is, and see first what carries over.",
+  fileTooLarge: "This page takes a file of up to {{limit}}, and this one has {{size}}.",
+  importNiFi: "Import from NiFi",
+  notNiFi: "That is not one of NiFi's files. Open a flow file of Weir's under New flow.",
 } as const;

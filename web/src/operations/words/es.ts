@@ -75,8 +75,6 @@ export const es: Translation<typeof en> = {
   file: "Archivo de flujo",
   fileHelp: "El YAML que acepta «weir run». Sus contraseñas se extraen y se guardan cifradas.",
   fileNeeded: "Elige un archivo.",
-  fileTooLarge: "Esta página acepta archivos de hasta {{limit}}, y este tiene {{size}}.",
-  fileUnreadable: "No se pudo leer el archivo. Elígelo de nuevo.",
   atLine: "Línea {{line}}: {{message}}",
   nameNeeded: "Ponle un nombre.",
   nameTaken: "Ya existe un flujo con este nombre.",
@@ -129,4 +127,9 @@ export const es: Translation<typeof en> = {
   "steps.stopped_one": "1 paso está detenido",
   "steps.stopped": "{{count}} pasos están detenidos",
   pausedWhy: "En pausa: {{why}}",
+  "way.nifi": "Venir de NiFi",
+  "way.nifiAbout": "Trae un flujo tal como está, y mira antes qué se traslada.",
+  fileTooLarge: "Esta página acepta archivos de hasta {{limit}}, y este tiene {{size}}.",
+  importNiFi: "Importar de NiFi",
+  notNiFi: "Eso no es un archivo de NiFi. Abre un archivo de flujo de Weir en Nuevo flujo.",
 };

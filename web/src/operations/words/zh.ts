@@ -69,8 +69,6 @@ export const zh: Translation<typeof en> = {
   file: "数据流文件",
   fileHelp: "即 “weir run” 使用的 YAML。其中的密码会被取出并加密存储。",
   fileNeeded: "请选择文件。",
-  fileTooLarge: "此页面最多接受 {{limit}} 的文件，此文件为 {{size}}。",
-  fileUnreadable: "无法读取该文件，请重新选择。",
   atLine: "第 {{line}} 行：{{message}}",
   nameNeeded: "请填写名称。",
   nameTaken: "已存在同名的数据流。",
@@ -119,4 +117,9 @@ export const zh: Translation<typeof en> = {
   deleteGroupLeaves: "其中的数据流会继续运行，不再有上限和预留。",
   "steps.stopped": "{{count}} 个步骤已停止",
   pausedWhy: "已暂停：{{why}}",
+  "way.nifi": "从 NiFi 迁移",
+  "way.nifiAbout": "原样迁入数据流，并先查看哪些内容可以迁移。",
+  fileTooLarge: "此页面最多接受 {{limit}} 的文件，此文件为 {{size}}。",
+  importNiFi: "从 NiFi 导入",
+  notNiFi: "这不是 NiFi 的文件。Weir 的数据流文件请通过“新建数据流”打开。",
 };

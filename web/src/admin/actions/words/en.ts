@@ -129,4 +129,8 @@ export const en = {
   "view-error": "View failed content",
   "view-event-content": "View event's content",
   "view-queued": "View queued content",
+  "dismiss-nifi-report": "Put import report away",
+  "export-to-nifi": "Export to NiFi",
+  "import-nifi-as-flow": "Import from NiFi as flow",
+  "import-nifi-into-flow": "Import from NiFi into flow",
 } as const;

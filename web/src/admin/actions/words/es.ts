@@ -132,4 +132,8 @@ export const es: Translation<typeof en> = {
   "view-error": "Ver contenido fallido",
   "view-event-content": "Ver contenido de evento",
   "view-queued": "Ver contenido en cola",
+  "dismiss-nifi-report": "Archivar informe de importación",
+  "export-to-nifi": "Exportar a NiFi",
+  "import-nifi-as-flow": "Importar de NiFi como flujo",
+  "import-nifi-into-flow": "Importar de NiFi a un flujo",
 };

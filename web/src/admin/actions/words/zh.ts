@@ -132,4 +132,8 @@ export const zh: Translation<typeof en> = {
   "view-error": "查看失败的内容",
   "view-event-content": "查看事件内容",
   "view-queued": "查看排队的内容",
+  "dismiss-nifi-report": "收起导入报告",
+  "export-to-nifi": "导出到 NiFi",
+  "import-nifi-as-flow": "从 NiFi 导入为数据流",
+  "import-nifi-into-flow": "从 NiFi 导入到数据流",
 };

@@ -1,0 +1,161 @@
+import clsx from "clsx";
+import { CircleCheck, CornerDownRight, Info, TriangleAlert } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { shortType } from "../flow/types";
+import { count } from "../i18n/format";
+import { Button } from "../ui/Button";
+import { Fold } from "../ui/Fold";
+import { Badge } from "../ui/State";
+import styles from "./nifi.module.css";
+import { type Finding, unsettled } from "./reports";
+import { t } from "./words";
+
+export type Place = Pick<Finding, "component" | "part" | "property" | "type" | "settled">;
+
+/** Leads to a part, and to one of its properties. A report of what is not in the open flow has none. */
+export type Lead = ((part: string, property?: string) => void) | undefined;
+
+const portion = 30;
+
+/** A long list, a portion at a time. */
+function useSome<Item>(all: readonly Item[], size: number): [readonly Item[], ReactNode] {
+  const [shown, setShown] = useState(size);
+  const more = all.length > shown && (
+    <Button small kind="quiet" className={styles.start} onClick={() => setShown(shown + 4 * size)}>
+      {t("moreOf", { number: count(all.length - shown) })}
+    </Button>
+  );
+  return [all.slice(0, shown), more];
+}
+
+export function PlaceChip({ place, lead }: { place: Place; lead: Lead }) {
+  const { component, part, property, type, settled } = place;
+  const text = (
+    <>
+      {settled && <CircleCheck size={12} role="img" aria-label={t("settled")} />}
+      <span className="clip">
+        {component || t("wholeFlow")}
+        {property && <span className="soft"> · {property}</span>}
+      </span>
+    </>
+  );
+  const title = [component, type && shortType(type), property].filter(Boolean).join(" · ");
+  if (!lead || part === undefined) {
+    return (
+      <span className={styles.chip} title={title}>
+        {text}
+      </span>
+    );
+  }
+  return (
+    <button type="button" className={styles.chip} title={title} onClick={() => lead(part, property)}>
+      {text}
+    </button>
+  );
+}
+
+export function Places({ places, lead }: { places: readonly Place[]; lead: Lead }) {
+  const distinct = new Map(places.map((place) => [JSON.stringify([place.component, place.property]), place]));
+  const [shown, more] = useSome([...distinct], 12);
+  return (
+    <div className={clsx("row wrap", styles.places)}>
+      {shown.map(([key, place]) => (
+        <PlaceChip key={key} place={place} lead={lead} />
+      ))}
+      {more}
+    </div>
+  );
+}
+
+const looks = {
+  open: { icon: TriangleAlert, className: styles.open },
+  settled: { icon: CircleCheck, className: styles.settled },
+  note: { icon: Info, className: "soft" },
+};
+
+export function Item({ look, children }: { look: keyof typeof looks; children: ReactNode }) {
+  const { icon: Icon, className } = looks[look];
+  return (
+    <li className={styles.item}>
+      <Icon size={16} role="img" aria-label={t(look)} className={className} />
+      <div className={clsx("stack-tight grow", styles.itemBody)}>{children}</div>
+    </li>
+  );
+}
+
+interface PartProps {
+  title: string;
+  help: string;
+  badge: ReactNode;
+  open?: boolean;
+  children: ReactNode;
+}
+
+export function ReportPart({ title, help, badge, open, children }: PartProps) {
+  return (
+    <section aria-label={title}>
+      <Fold title={title} note={badge} open={open}>
+        <div className="stack-tight">
+          <p className="soft small">{help}</p>
+          {children}
+        </div>
+      </Fold>
+    </section>
+  );
+}
+
+interface FindingsProps {
+  title: string;
+  help: string;
+  findings: readonly Finding[];
+  /** They keep nothing from starting. */
+  notes?: boolean;
+  lead: Lead;
+  /** What puts a finding right, in place. */
+  remedy?(finding: Finding): ReactNode;
+  children?: ReactNode;
+}
+
+/** Findings that say the same are one entry, with all their places. */
+export function Findings({ title, help, findings, notes, lead, remedy, children }: FindingsProps) {
+  const alike = Map.groupBy(findings, (one) => JSON.stringify([one.reason, one.replacement, one.parameter]));
+  const [shown, more] = useSome([...alike], portion);
+  if (findings.length === 0) return null;
+  const left = unsettled(findings);
+  const badge =
+    notes || left > 0 ? (
+      <Badge tone={notes ? "calm" : "pressure"}>{count(left)}</Badge>
+    ) : (
+      <Badge tone="added">{t("settled")}</Badge>
+    );
+  return (
+    <ReportPart title={title} help={help} badge={badge} open={!notes && left > 0}>
+      {children}
+      <ul className={styles.items}>
+        {shown.map(([key, same]) => {
+          const first = same.find((one) => !one.settled) ?? same[0];
+          return (
+            first && (
+              <Item key={key} look={notes ? "note" : first.settled ? "settled" : "open"}>
+                <Places places={same} lead={lead} />
+                <p className="prose">{first.reason}</p>
+                {first.replacement && <Replacement text={first.replacement} />}
+                {remedy?.(first)}
+              </Item>
+            )
+          );
+        })}
+      </ul>
+      {more}
+    </ReportPart>
+  );
+}
+
+function Replacement({ text }: { text: string }) {
+  return (
+    <p className={clsx("soft", styles.replacement)}>
+      <CornerDownRight size={14} aria-hidden />
+      <span className="prose">{t("instead", { text })}</span>
+    </p>
+  );
+}

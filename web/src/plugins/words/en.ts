@@ -1,0 +1,21 @@
+export const en = {
+  plugins: "Plug-ins",
+  about: "Programs that add processors and services while the server runs.",
+  aboutFolder: "A program that you put in {{folder}} adds its processors and services, without a restart.",
+  plugin: "Plug-in",
+  components: "Components",
+  usedBy: "Used by",
+  "state.ready": "Ready",
+  "state.running": "Running",
+  "state.loading": "Loading",
+  "state.refused": "Refused",
+  restarts_one: "Restarted {{number}} time",
+  restarts: "Restarted {{number}} times",
+  lastFault: "Last fault: {{cause}}",
+  earlierStays: "Its earlier build stays in use.",
+  held: "(held to this version)",
+  more: "and {{number}} more",
+  none: "No plug-ins",
+  noneHelp:
+    "“weir plugin new NAME” writes a project to start from. Once it is built into the plug-in folder, it shows here and in the add box.",
+} as const;
