@@ -45,6 +45,8 @@ type Hooks struct {
 	Verify  func(context.Context) error
 	Durable func(ctx context.Context, notes [][]byte) error
 	Seek    func(ctx context.Context, tx *txn.Tx, position string) (string, error)
+	// Lost returns why the open value is gone with its process, or nil. Open then makes a new one.
+	Lost func() error
 
 	Confine  func() error
 	Validate func() error

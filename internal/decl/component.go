@@ -61,10 +61,29 @@ func (c *Component) Fed() *Component {
 // HasMethod tells whether it has one of the optional methods, such as Seek.
 func (c *Component) HasMethod(name string) bool {
 	if c.Plugin != nil {
-		return slices.Contains(c.Plugin.Remote.Methods(c), name)
+		return slices.Contains(c.Methods(), name)
 	}
 	_, has := reflect.PointerTo(c.Type).MethodByName(name)
 	return has
+}
+
+// Methods names those of its methods that Weir calls.
+func (c *Component) Methods() (names []string) {
+	if c.Plugin != nil {
+		return c.Plugin.Remote.Methods(c)
+	}
+	h := c.bridge.Hooks(reflect.New(c.Type).Interface())
+	for name, has := range map[string]bool{
+		"Transform": h.Transform != nil, "Poll": h.Poll != nil, "Send": h.Batch != nil && c.Kind == Sink, "Process": h.Batch != nil && c.Kind != Sink,
+		"Open": h.Open != nil, "Finish": h.Finish != nil, "Close": h.Close != nil, "Verify": h.Verify != nil, "Durable": h.Durable != nil,
+		"Seek": h.Seek != nil, "Confine": h.Confine != nil, "Validate": h.Validate != nil, "Routes": h.Routes != nil, "Traits": h.Traits != nil,
+	} {
+		if has {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Implements tells whether a component of this process can use c through an interface.

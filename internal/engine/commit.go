@@ -30,6 +30,7 @@ func (r *runner) commit(o *outcome, started time.Time) {
 	}
 	r.countAttempts(o)
 	r.watchLoop(o)
+	r.blame(o)
 
 	produced := slices.ContainsFunc(o.changes, func(c txn.Changes) bool { return len(c.Roots) > 0 })
 	// Until a source has data or knows that there is none, an empty poll does not show that its server is back.

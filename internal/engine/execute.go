@@ -107,7 +107,7 @@ func (r *runner) refuseSharedState(o *outcome, shares []share) {
 }
 
 func worse(a, b error) error {
-	if txn.IsHalt(b) {
+	if txn.IsHalt(b) || txn.IsLost(b) && !txn.IsHalt(a) {
 		return b
 	}
 	return cmp.Or(a, b)
@@ -134,7 +134,7 @@ func (r *runner) divide(j *job) (files []*txn.File, shares []share) {
 		shares[i] = share{tx: lane, files: shared[i*each : i*each : (i+1)*each]}
 	}
 	for i, e := range j.entries {
-		s, refusal := &shares[i*len(shares)/len(files)], j.suspicion.verdict(e.ID)
+		s, refusal := &shares[i*len(shares)/len(files)], cmp.Or(j.conviction, j.suspicion.verdict(e.ID))
 		if r.key != nil && len(shares) > 1 {
 			key, err := r.key.Eval(e.File)
 			if err != nil {
@@ -184,12 +184,16 @@ func (r *runner) work(j *job, s *share) {
 
 // transform stops at the first FlowFile that must be tried again, so that none overtakes it.
 func (r *runner) transform(j *job, s *share) {
+	ctx, transform := r.callContext(j), r.Hooks.Transform
+	if r.Hooks.Ahead != nil {
+		transform = r.Hooks.Ahead(s.files, r.mayStayAt(j))
+	}
 	for _, f := range s.files {
 		if s.fault = r.untilAbort.Err(); s.fault != nil {
 			return
 		}
 		mark := s.tx.Mark()
-		relationship, err := r.transformOne(f)
+		relationship, err := r.transformOne(ctx, transform, f)
 		if fate, _, _ := f.Outcome(); err == nil && fate == txn.Held {
 			err = errors.New("a Transform cannot hold a FlowFile")
 		}
@@ -209,8 +213,8 @@ func (r *runner) transform(j *job, s *share) {
 	}
 }
 
-func (r *runner) transformOne(f *txn.File) (relationship string, err error) {
-	if r.Hooks.Transform == nil { // a source's own failure, retried
+func (r *runner) transformOne(ctx context.Context, transform func(context.Context, *txn.File) (string, error), f *txn.File) (relationship string, err error) {
+	if transform == nil { // a source's own failure, retried
 		for _, rel := range r.Relationships {
 			if rel.Role != decl.Failure && !rel.Inactive {
 				return rel.Name, nil
@@ -218,13 +222,13 @@ func (r *runner) transformOne(f *txn.File) (relationship string, err error) {
 		}
 		return "", errors.New("the step has no relationship for a retried FlowFile")
 	}
-	defer recoverAs(&err)
-	return r.Hooks.Transform(r.untilAbort, f)
+	defer txn.Recover(&err)
+	return transform(ctx, f)
 }
 
 // batchCall runs Send or Process.
 func (r *runner) batchCall(j *job, s *share) {
-	err := guard(func() error { return r.Hooks.Batch(r.untilAbort, s.tx, s.files) })
+	err := guard(func() error { return r.Hooks.Batch(r.callContext(j), s.tx, s.files) })
 	isSink := r.spec.Component.Kind == decl.Sink
 	inputs := slices.Concat(s.tx.Changes().Released, s.files)
 	if err != nil && !isSink {

@@ -3,9 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"strings"
 	"sync/atomic"
 
@@ -75,22 +73,8 @@ func (h *host) Update(ctx context.Context, change func(*txn.Tx) error) error {
 	return h.runner.update(ctx, change)
 }
 
-// panicError is a component's panic. It fails what the component was working on, not the process.
-type panicError struct {
-	value any
-	stack []byte
-}
-
-func (e *panicError) Error() string { return fmt.Sprintf("the component panicked: %v", e.value) }
-
-func recoverAs(err *error) {
-	if value := recover(); value != nil {
-		*err = &panicError{value: value, stack: debug.Stack()}
-	}
-}
-
 func guard(call func() error) (err error) {
-	defer recoverAs(&err)
+	defer txn.Recover(&err)
 	return call()
 }
 

@@ -48,7 +48,7 @@ func (r *runner) judgeOne(j *job, f *txn.File, attemptsLeft, counted bool) error
 	case txn.Dropped, txn.Held:
 		return nil
 	case txn.Failed:
-		if txn.IsHalt(err) || r.untilAbort.Err() != nil {
+		if txn.IsHalt(err) || txn.IsLost(err) || r.untilAbort.Err() != nil {
 			return err
 		}
 		relationship = r.failureRelationship(j, relationship, err)

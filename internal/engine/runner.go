@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/internal/decl"
-	"github.com/weirflow/weir/internal/engine/queue"
 	"github.com/weirflow/weir/internal/engine/workers"
 	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/internal/txn"
@@ -64,6 +63,7 @@ type runner struct {
 	asked                          string // why the component paused itself
 	trouble                        streak
 	looping                        looping
+	losses                         losses
 	complaints                     complaints
 }
 
@@ -93,6 +93,12 @@ func (r *runner) loop() {
 	}
 	defer r.leaveSeat()
 	for r.takeTurn(r.untilStop) == nil {
+		if cause := r.valueLost(); cause != nil {
+			if !r.reopen(cause) {
+				return
+			}
+			continue
+		}
 		j, alarm := r.nextJob()
 		if j != nil {
 			r.execute(j)
@@ -183,32 +189,45 @@ func (r *runner) park() {
 func (r *runner) open() bool {
 	f := r.flow
 	built, err := f.services.prepare(r.spec)
-	if err == nil {
-		r.configure(built)
-		err = r.openComponent()
+	if err != nil {
+		r.failToOpen(err)
+		return false
 	}
+	if r.configure(built); !r.keepOpening() {
+		return false
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	r.opened = true
+	r.recovered()
+	r.startCourier()
+	return r.beginDeliveries() == nil
+}
+
+// keepOpening tries until the component is open, its fault will not pass, or the step is stopped.
+func (r *runner) keepOpening() bool {
+	err := r.openComponent()
 	for txn.IsTransient(err) && !txn.Pauses(err) && r.once == nil {
-		f.mu.Lock()
+		r.flow.mu.Lock()
 		pause := r.stumble(err)
-		f.mu.Unlock()
+		r.flow.mu.Unlock()
 		if !sleep(r.untilStop, pause) {
 			return false
 		}
 		err = r.openComponent()
 	}
-
-	f.mu.Lock()
-	defer f.mu.Unlock()
 	if err != nil {
-		if r.untilStop.Err() == nil {
-			r.halt(err)
-		}
-		return false
+		r.failToOpen(err)
 	}
-	r.opened = true
-	r.recovered()
-	r.startCourier()
-	return r.beginDeliveries() == nil
+	return err == nil
+}
+
+func (r *runner) failToOpen(err error) {
+	r.flow.mu.Lock()
+	defer r.flow.mu.Unlock()
+	if r.untilStop.Err() == nil {
+		r.halt(err)
+	}
 }
 
 func (r *runner) openComponent() error {
@@ -270,13 +289,7 @@ func (r *runner) finishStop() {
 	defer r.endTurn()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, lane := range r.lanes {
-		for _, held := range lane.EmptyBins() {
-			e := queue.Entry{ID: held.Entry, File: held.File}
-			f.queues.Unhold(e)
-			f.queues.Return(e)
-		}
-	}
+	r.returnBins()
 	r.endDeliveries()
 	r.park()
 	delete(f.run.heldBack, r)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/engine/queue"
+	"github.com/weirflow/weir/internal/txn"
 )
 
 const (
@@ -33,7 +34,9 @@ type job struct {
 	routes      routes
 	fullDetail  bool
 	suspicion   suspicion
-	workers     int // how many of the step's may work at once; zero for all
+	trial       *txn.Trial // of its one FlowFile, which may be what ends a plug-in's process
+	conviction  error      // why that is not tried again
+	workers     int        // how many of the step's may work at once; zero for all
 }
 
 func (r *runner) scheduled() bool {
@@ -139,7 +142,9 @@ func (r *runner) want(allowance int64, now time.Time) *queue.Want {
 		w.Count = min(w.Count, len(r.lanes)) // as in NiFi, where a schedule is how a step is slowed down
 	}
 	w.Durable = r.Traits.DurableInput || r.cautious()
-	w.Count = min(w.Count, r.suspectBatch())
+	if w.Count = min(w.Count, r.suspectBatch()); r.hasLossSuspects() {
+		w.Count = 1
+	}
 	w.Entries = r.scratch.taken.borrow(int(min(int64(w.Count), r.step.waiting())))
 	return w
 }
@@ -184,6 +189,7 @@ func (r *runner) begin(j *job) *job {
 	r.busy, r.flushed, r.flush, r.wakeAt = true, false, false, time.Time{}
 	r.busySince, r.nextInput = time.Now(), r.nextInput+1
 	r.suspect(j)
+	r.accuse(j)
 	return j
 }
 

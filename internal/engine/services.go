@@ -88,7 +88,7 @@ func passOn() *decl.Instance {
 }
 
 func (all *services) build(unit plan.Unit, users []string) (_ *decl.Instance, needs []*service, err error) {
-	defer recoverAs(&err)
+	defer txn.Recover(&err)
 	instance, problems := unit.Component.Build(unit.Config, func(name string) (any, error) {
 		s, err := all.get(unit.Services[name], users)
 		if err != nil {

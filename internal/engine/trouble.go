@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/internal/plan"
+	"github.com/weirflow/weir/internal/txn"
 )
 
 // stumble records a fault that is tried again, and returns the pause before that.
@@ -103,8 +104,8 @@ func (r *runner) complain(message string, err error, more ...any) {
 	if r.complaints.skipped > 0 {
 		more = append(more, "unlogged", r.complaints.skipped)
 	}
-	if p, ok := errors.AsType[*panicError](err); ok {
-		more = append(more, "stack", string(p.stack))
+	if p, ok := errors.AsType[*txn.PanicError](err); ok {
+		more = append(more, "stack", p.Stack)
 	}
 	r.host.log.Warn(message, more...)
 	r.complaints = complaints{last: time.Now()}

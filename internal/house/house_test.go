@@ -59,6 +59,7 @@ var (
 	storage    = slices.Concat(data, []string{"internal/store", "internal/provenance"})
 	declaring  = slices.Concat(storage, languages, []string{"internal/txn", "internal/decl"})
 	running    = slices.Concat(declaring, []string{"internal/plan", "internal/engine"})
+	plugging   = slices.Concat(declaring, []string{"sdk", "internal/heap", "internal/plugin/wire", "internal/plugin/child"})
 	loading    = slices.Concat(languages, []string{
 		"sdk", "internal/decl", "internal/plan", "internal/catalog", "internal/flow",
 		"internal/redact", "internal/units", "internal/textfile", "internal/yamltree",
@@ -82,11 +83,14 @@ var mayImport = map[string][]string{
 	"internal/plan":       declaring,
 	"internal/engine":     running,
 	"sdk/sdktest":         append([]string{"sdk"}, running...),
+	"sdk/plugin":          plugging,
 	"internal/kit":        components,
 	"internal/components": components,
 	"internal/catalog":    loading,
 	"internal/flow":       loading,
 
+	"internal/plugin/wire":     plugging,
+	"internal/plugin/child":    plugging,
 	"internal/lang/recordpath": formats,
 	"internal/lang/sqlselect":  formats,
 	"internal/lang/jolt":       formats,

@@ -21,8 +21,8 @@ func IsLost(err error) bool {
 	return ok
 }
 
-// Reopener is a Host that opens its processor again when the value is lost with its process.
-type Reopener interface{ Reopen(cause error) }
+// Reopener is a Host that can be woken to open its processor again, if the value was lost with its process.
+type Reopener interface{ Reopen() }
 
 // Trial is a call with one FlowFile that is suspected of ending a plug-in's process. Other calls keep out of that process
 // meanwhile, so that its end has one cause.

@@ -34,7 +34,8 @@ type stores struct {
 	// The format of the truststore, as for the keystore.
 	TruststoreType string `prop:"Truststore Type,optional" values:"PEM|PKCS12|JKS|BCFKS" when:"Truststore Filename"`
 
-	config *tls.Config
+	config      *tls.Config
+	authorities []*x509.Certificate
 }
 
 // Confine leaves only trust in the system's authorities, since every store is a file.
@@ -62,7 +63,7 @@ func (s *stores) validate() error {
 }
 
 func (s *stores) open(env *sdk.Env, protocol string) (err error) {
-	if s.config, err = s.load(); err != nil {
+	if s.config, s.authorities, err = s.load(); err != nil {
 		return err
 	}
 	s.config.MinVersion, s.config.MaxVersion = versions(protocol)
@@ -75,7 +76,7 @@ func (s *stores) open(env *sdk.Env, protocol string) (err error) {
 }
 
 func (s *stores) Verify(context.Context) error {
-	_, err := s.load()
+	_, _, err := s.load()
 	return err
 }
 
@@ -88,6 +89,9 @@ func (s *stores) TLSConfig() *tls.Config {
 	return config
 }
 
+// Authorities lists the truststore, which a tls.Config cannot, so that the service can be used from a plug-in.
+func (s *stores) Authorities() []*x509.Certificate { return s.authorities }
+
 func versions(protocol string) (least, most uint16) {
 	only, ok := map[string]uint16{
 		"TLSv1": tls.VersionTLS10, "TLSv1.1": tls.VersionTLS11, "TLSv1.2": tls.VersionTLS12, "TLSv1.3": tls.VersionTLS13,
@@ -98,20 +102,24 @@ func versions(protocol string) (least, most uint16) {
 	return only, only
 }
 
-func (s *stores) load() (config *tls.Config, err error) {
+func (s *stores) load() (config *tls.Config, authorities []*x509.Certificate, err error) {
 	config = &tls.Config{}
 	if s.Keystore != "" {
 		if config.Certificates, err = s.identities(); err != nil {
-			return nil, fmt.Errorf("read the keystore %s: %w", s.Keystore, err)
+			return nil, nil, fmt.Errorf("read the keystore %s: %w", s.Keystore, err)
 		}
 	}
 	if s.Truststore != "" {
-		if config.RootCAs, err = s.trusted(); err != nil {
-			return nil, fmt.Errorf("read the truststore %s: %w", s.Truststore, err)
+		if authorities, err = s.trusted(); err != nil {
+			return nil, nil, fmt.Errorf("read the truststore %s: %w", s.Truststore, err)
+		}
+		config.RootCAs = x509.NewCertPool()
+		for _, certificate := range authorities {
+			config.RootCAs.AddCert(certificate)
 		}
 		config.ClientCAs = config.RootCAs
 	}
-	return config, nil
+	return config, authorities, nil
 }
 
 func (s *stores) identities() ([]tls.Certificate, error) {
@@ -131,7 +139,7 @@ func (s *stores) identities() ([]tls.Certificate, error) {
 	return found.identities()
 }
 
-func (s *stores) trusted() (*x509.CertPool, error) {
+func (s *stores) trusted() ([]*x509.Certificate, error) {
 	password := s.TruststorePassword.Reveal()
 	found, err := readStore(s.Truststore, s.TruststoreType, passwords{store: password, key: password})
 	if err != nil {
@@ -140,9 +148,5 @@ func (s *stores) trusted() (*x509.CertPool, error) {
 	if len(found.certificates) == 0 {
 		return nil, errors.New("it holds no certificate")
 	}
-	pool := x509.NewCertPool()
-	for _, certificate := range found.certificates {
-		pool.AddCert(certificate)
-	}
-	return pool, nil
+	return found.certificates, nil
 }
