@@ -10,6 +10,7 @@ import (
 
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/lang/expr"
 	"github.com/weirflow/weir/internal/nifi"
 )
 
@@ -100,8 +101,11 @@ func (c *component) add(index int, name, value string) *setting {
 		}
 		refers = refers || p.declared != nil && p.declared.Unsupported != "" && namesService.MatchString(p.name)
 	}
-	if p.declared == nil {
-		p.sensitive = c.declared.Secrecy(name) == decl.Secret && (c.declared == nil || strings.HasPrefix(name, "SENSITIVE."))
+	if names := expr.Parameters(value); c.declared == nil && oneParameter.MatchString(value) && len(names) == 1 {
+		declared, _ := c.parameter(names[0])
+		p.sensitive = c.declared.Secrecy(name) == decl.Secret || declared != nil && isSecret(declared)
+	} else if c.declared != nil && p.declared == nil {
+		p.sensitive = strings.HasPrefix(name, sensitivePrefix)
 	}
 	if service, in := c.service(value); refers && service != nil {
 		p.service, p.sensitive = in.serviceID(service.Identity), false

@@ -54,7 +54,8 @@ func (s *site) sealHolds(c *nifi.Component, typeName string) bool {
 			return s.decode(service.Part).Made != "" && (s.wasChanged(service) || !slices.Contains(kept.Rewritten, p.Name))
 		}
 		isTyped := func(secret string) bool { return withoutParameters(secret) != "" && !strings.ContainsAny(secret, "{}") }
-		return s.readsChanged(p) || !slices.Contains(kept.Rewritten, p.Name) && slices.ContainsFunc(secretParts(p.Value, declared.Secrecy(p.Name)), isTyped)
+		return s.readsChanged(p) || !slices.Contains(kept.Rewritten, p.Name) && !isHarmless(declared, p.Name, p.Value) &&
+			slices.ContainsFunc(secretParts(p.Value, declared.Secrecy(p.Name)), isTyped)
 	})
 }
 

@@ -38,7 +38,9 @@ func (r *restorer) report(f *flow.Flow) nifi.Report {
 		}
 		return kept
 	}
-	stands := func(finding nifi.Finding) bool { return troubled[finding.Component] || borrowed[finding.Component] }
+	stands := func(finding nifi.Finding) bool {
+		return finding.Type != untyped && (troubled[finding.Component] || borrowed[finding.Component])
+	}
 
 	report := r.converted.Report
 	report.Unsupported, report.Needs = holding(report.Unsupported, stands), holding(report.Needs, stands)

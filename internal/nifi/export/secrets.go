@@ -17,12 +17,41 @@ func WithoutSecrets(f *flow.Flow, c *catalog.Catalog) *flow.Flow {
 	copied.Group = cloneGroup(f.Group)
 	liftVariables(&copied.Group, nil, c, namesIn(f))
 	lifted.Group = cloneGroup(copied.Group)
+	eachHarmless(&lifted.Group, &copied.Group, c, func(p *flow.Entry, _ string) { p.Value = "" })
 	if edit.LiftSecrets(&lifted, c) == nil {
 		return &copied
 	}
+	eachHarmless(&lifted.Group, &copied.Group, c, func(p *flow.Entry, value string) { p.Value = value })
 	keepDeclarations(&lifted.Group, &copied.Group)
 	lifted.Layout = f.Layout
 	return &lifted
+}
+
+// isHarmless tells a property that is secret by its name alone, and holds a flag or computes its value.
+func isHarmless(declared *decl.Component, name, value string) bool {
+	if declared.Secrecy(name) != decl.Secret || declared != nil && (declared.Property(name) != nil || strings.HasPrefix(name, sensitivePrefix)) {
+		return false
+	}
+	return strings.EqualFold(value, "true") || strings.EqualFold(value, "false") || strings.Contains(value, "${")
+}
+
+// sensitivePrefix marks a pool's user-named property as secret.
+const sensitivePrefix = "SENSITIVE."
+
+// eachHarmless visits the properties of g that were harmless in a copy of it, with the values that they had there.
+func eachHarmless(g, before *flow.Group, c *catalog.Catalog, visit func(p *flow.Entry, value string)) {
+	now := componentsOf(g)
+	for i, s := range componentsOf(before) {
+		declared, _ := c.Find(s.Type.Value)
+		for j, p := range s.Properties {
+			if isHarmless(declared, p.Name.Value, p.Value) {
+				visit(&now[i].Properties[j], p.Value)
+			}
+		}
+	}
+	for i := range g.Groups {
+		eachHarmless(&g.Groups[i], &before.Groups[i], c, visit)
+	}
 }
 
 // cloneGroup copies what lifting secrets may change.
