@@ -123,9 +123,12 @@ func (c *converter) sort(n *node, config decl.Config, p *decl.Problem, refusal b
 	if slices.ContainsFunc(u.Unsupported, same) || slices.ContainsFunc(u.Needs, same) || len(u.Unsupported) > 0 && !refusal && !u.has(p.Property) {
 		return
 	}
-	finding := nifi.Finding{Property: p.Property, Reason: p.Error()}
-	if !refusal && c.wasBlank(n, config, p.Property) {
+	finding := nifi.Finding{Property: p.Property, Reason: n.redactor(config).Text(p.Error())}
+	if !refusal && c.wasBlank(n, config, p) {
 		finding.Reason += ", and the file has no value for it"
+		if names := expr.Parameters(u.value(p.Property)); len(names) == 1 {
+			finding.Parameter = names[0]
+		}
 		n.need(finding)
 		return
 	}
@@ -133,16 +136,27 @@ func (c *converter) sort(n *node, config decl.Config, p *decl.Problem, refusal b
 	n.refuse(finding)
 }
 
+// redactor masks the secrets that a node's settings use.
+func (n *node) redactor(config decl.Config) *redact.Redactor {
+	var secrets []string
+	for name, value := range config.Parameters {
+		if p := n.in.parameter(name); p != nil && p.Sensitive {
+			secrets = append(secrets, value)
+		}
+	}
+	return redact.New(secrets)
+}
+
 // wasBlank tells whether NiFi's component had a property, and no value in it.
-func (c *converter) wasBlank(n *node, config decl.Config, property string) bool {
-	u := n.unit
+func (c *converter) wasBlank(n *node, config decl.Config, problem *decl.Problem) bool {
+	u, property := n.unit, problem.Property
 	declared := u.Declared.Property(property)
 	if declared == nil {
 		return false
 	}
-	if at := slices.IndexFunc(u.properties, func(p nifi.Property) bool { return p.Name == property }); at >= 0 {
-		value, _ := config.Substitute(u.properties[at].Value)
-		return strings.TrimSpace(c.resolver(n.in)(literal(value))) == ""
+	if u.has(property) {
+		value, _ := config.Substitute(u.value(property))
+		return strings.HasPrefix(problem.Message, "is required") || strings.TrimSpace(c.resolver(n.in)(literal(value))) == ""
 	}
 	// A file that names properties without a value names all that its NiFi had.
 	listsAll := false
@@ -153,32 +167,4 @@ func (c *converter) wasBlank(n *node, config decl.Config, property string) bool 
 		listsAll = listsAll || p.Unset
 	}
 	return !listsAll || declared.Sensitive
-}
-
-// checkWhole compiles the flow, to report what lies between its components: in schedules, routes and queues.
-func (c *converter) checkWhole(f *flow.Flow) error {
-	nodes := map[string]*node{}
-	c.root.eachNode(func(n *node) {
-		if n.kind != flow.KindService {
-			nodes[n.path()] = n
-		}
-	})
-	compiled, problems := flow.Compile(f, flow.Options{Catalog: c.Catalog, Tolerant: true})
-	for _, p := range problems {
-		n := nodes[p.ID]
-		switch {
-		case p.Warning || p.NeedsHost || n == nil || p.Setting == "placeholder" || p.Property != "":
-		case n.unit != nil && p.Setting == "" && p.Route.To == "": // its component's, or a missing route: both are reported
-		case strings.HasPrefix(p.Message, "parameter "):
-		case n.unit != nil && (n.unit.Placeholder != "" || len(n.unit.Unsupported) > 0) && strings.Contains(p.Message, "has no relationship"):
-		default:
-			if n.refuse(nifi.Finding{Reason: p.Message}); n.unit != nil {
-				n.unit.blocked = true
-			}
-		}
-	}
-	if compiled == nil {
-		return fmt.Errorf("the flow cannot be converted: %s", problems[0])
-	}
-	return nil
 }

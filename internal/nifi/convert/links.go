@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/nifi"
@@ -113,10 +114,15 @@ func (c *converter) separateCopies(n *node) {
 		relationship string
 		to           *node
 	}
-	seen := map[end]bool{}
+	// Where two of NiFi's relationships are one in Weir, a FlowFile still goes to a step only once.
+	first := map[end]*link{}
+	n.outputs = slices.DeleteFunc(n.outputs, func(l *link) bool {
+		at := end{n.weirName(l.relationship), l.to}
+		first[at] = cmp.Or(first[at], l)
+		return first[at].relationship != l.relationship && at.relationship != ""
+	})
 	for _, l := range n.outputs {
-		if at := (end{n.weirName(l.relationship), l.to}); !seen[at] {
-			seen[at] = true
+		if name := n.weirName(l.relationship); first[end{name, l.to}] == l || name == "" && n.unit != nil {
 			continue
 		}
 		g := n.leaves()

@@ -128,6 +128,22 @@ func TestSecretsStayOutOfTheFile(t *testing.T) {
 	}
 }
 
+func TestARequiredValueFromAnEmptyParameterIsANeed(t *testing.T) {
+	for _, folder := range []string{"#{folder}", "${#{folder}}"} {
+		from := definition(nifi.Group{Context: "base", Processors: []nifi.Processor{ending(processor("get", "GetFile", "Input Directory", folder), "success")}})
+		from.Contexts = []nifi.Context{values("base", nil, "folder", "")}
+		if c := convert(t, from).finds("need get: is required"); !t.Failed() && c.Report.Needs[0].Parameter != "folder" {
+			t.Errorf("needs: %v", c.Report.Needs)
+		}
+	}
+}
+
+func TestAFindingDoesNotQuoteASecret(t *testing.T) {
+	from := fed(ending(processor("split", "SplitText", "Line Split Count", "#{password}"), "splits"))
+	from.Root.Context, from.Contexts = "base", []nifi.Context{values("base", nil, "password", "hunter22")}
+	convert(t, from).finds("unsupported split: Line Split Count").lacks("hunter22")
+}
+
 func TestValuesThatNiFiKeptElsewhereAreNeeds(t *testing.T) {
 	from := definition(using("test", "vault", "#{host} #{table} #{none}"))
 	from.Contexts = []nifi.Context{values("vault", []string{"base"}), values("base", nil, "table", "/assets/t.csv", "none", "")}

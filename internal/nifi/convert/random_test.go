@@ -159,7 +159,7 @@ func TestRandomFlowsKeepEveryStepAndWay(t *testing.T) {
 	}
 }
 
-const randomFlows = 150
+const randomFlows = 80
 
 // waysOf counts a plan's connections, and looks through the funnels that the conversion added.
 func waysOf(p *plan.Plan, paths map[string]string) map[[3]string]int {

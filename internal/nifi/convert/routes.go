@@ -91,6 +91,16 @@ func (c *converter) reviewRoutes(n *node, routed map[string][]*link) {
 			n.need(nifi.Finding{Reason: fmt.Sprintf("relationship %q is neither connected nor auto-terminated; route it to a step, to `drop` or to `errors`", r.Name)})
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(routed)) {
+		switch {
+		case n.mayHave(name):
+		case n.unit.Declared.DynamicRoutes:
+			n.need(nifi.Finding{Reason: fmt.Sprintf("%q is connected, and its settings make no such relationship; remove that route", name)})
+		default:
+			n.refuse(nifi.Finding{Reason: fmt.Sprintf("%q is connected, and Weir's %s has no such relationship", name, n.unit.Type)})
+			n.unit.blocked = true
+		}
+	}
 	if n.role() != decl.Source && !n.hasInput() && !in.Traits.WithoutInput && !n.off() {
 		c.tally("nothing leads to the step, so it gets no FlowFiles", n)
 	}

@@ -3,6 +3,7 @@ package convert
 import (
 	"testing"
 
+	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/nifi"
 )
 
@@ -21,6 +22,23 @@ func TestConnectionsOfEveryShape(t *testing.T) {
 		connection("split", "tag", "split", "original"), connection("split", "tag", "split"), connection("split", "split", "failure"), connection("split", "f", "failure"))
 	convert(t, from).finds().notes("connected twice", "leads nowhere").
 		has("split: [tag, copy],", "original: tag,", "failure: [parked-failures, split]}", "parked-failures: {disabled: true}", "to: tag}")
+}
+
+func TestConnectedRelationshipsThatAStepLacks(t *testing.T) {
+	from := fed(splitter("split"), ending(processor("route", "RouteOnAttribute"), "unmatched"))
+	from.Root.Connections = append(from.Root.Connections, connection("split", "route", "sideways"), connection("route", "split", "removed"))
+	convert(t, from).finds(`unsupported split: "sideways"`, `need route: "removed"`).lacks("placeholder:")
+}
+
+func TestTwoNamesForOneRelationshipMakeNoCopy(t *testing.T) {
+	from, to := &node{kind: flow.KindProcessor, unit: &unit{}}, &node{}
+	from.unit.Relationships = map[string]string{"comms.failure": "failure"}
+	for _, name := range []string{"comms.failure", "failure"} {
+		join(&link{Connection: &nifi.Connection{}, from: from, to: to, relationship: name})
+	}
+	if new(converter).separateCopies(from); len(from.outputs) != 1 || from.outputs[0].to != to {
+		t.Errorf("it has %d links", len(from.outputs))
+	}
 }
 
 func TestDanglingConnections(t *testing.T) {

@@ -31,6 +31,8 @@ func TestSchedules(t *testing.T) {
 	both := fed(tagger("tag", "x"))
 	both.Root.Processors[0].Strategy, both.Root.Processors[0].Period = "CRON_DRIVEN", "0 0 0 13 * 5"
 	convert(t, both).finds("unsupported make: both a day and a weekday")
+	both.Root.Processors[0].Disabled = true
+	convert(t, both).finds("unsupported make: both a day and a weekday")
 }
 
 func TestSpringWeekdays(t *testing.T) {

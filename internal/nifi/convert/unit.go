@@ -31,6 +31,13 @@ func (u *unit) has(property string) bool {
 	return slices.ContainsFunc(u.properties, func(p nifi.Property) bool { return p.Name == property })
 }
 
+func (u *unit) value(property string) string {
+	if at := slices.IndexFunc(u.properties, func(p nifi.Property) bool { return p.Name == property }); at >= 0 {
+		return u.properties[at].Value
+	}
+	return ""
+}
+
 // declaration returns that of a property, or of the user-named ones, or nil.
 func (u *unit) declaration(property string) *decl.Property {
 	if u.Declared == nil {
