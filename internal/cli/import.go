@@ -72,6 +72,7 @@ func (im *importation) run() error {
 	done := imported{Report: result.Report, Name: result.Flow.Name.Value, File: im.output, Secrets: []secretFile{}}
 	if im.output != "" && !isDevice(im.output) {
 		done.Secrets = placeSecrets(result, im.output)
+		done.Notes = append(done.Notes, alteredSecrets(done.Secrets)...)
 	} else if known := int64(len(result.Secrets)); known > 0 {
 		done.Notes = append(done.Notes, nifi.Finding{Reason: "the file gives " + term.Plural(known, "secret", "secrets") +
 			", which only -o FLOW saves; as printed, the flow reads them from the environment"})

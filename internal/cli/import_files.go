@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weirflow/weir/internal/nifi"
 	"github.com/weirflow/weir/internal/nifi/convert"
 	"github.com/weirflow/weir/internal/textfile"
 )
@@ -46,6 +47,17 @@ func placeSecrets(result convert.Result, output string) []secretFile {
 	}
 	result.SecretsInFiles(func(parameter string) string { return relative[parameter] })
 	return files
+}
+
+// alteredSecrets tells of each value that a parameter's file cannot give back exactly.
+func alteredSecrets(secrets []secretFile) (notes []nifi.Finding) {
+	for _, s := range secrets {
+		if text, err := textfile.Decode([]byte(s.value)); err != nil || strings.TrimRight(text, "\n") != s.value {
+			notes = append(notes, nifi.Finding{Parameter: s.Parameter, Reason: fmt.Sprintf(
+				"the secret %q ends in a line break, or has a carriage return or the like, which is lost when %s is read", s.Parameter, s.File)})
+		}
+	}
+	return notes
 }
 
 // save writes nothing unless all may be written. The flow goes last, so that it never names a secret that is not there.

@@ -15,6 +15,7 @@ import (
 
 const (
 	reportWidth = 110
+	itemIndent  = "      "
 	// maxGroupFlags keeps a flow with hundreds of groups from getting a command of as many flags.
 	maxGroupFlags = 8
 )
@@ -68,6 +69,10 @@ func (p *page) prose(indent, text string) {
 	p.WriteString(term.Wrap(strings.TrimSpace(term.Line(text)), indent, reportWidth))
 }
 
+func (p *page) item(text string) {
+	p.WriteString("    - " + strings.TrimPrefix(term.Wrap(strings.TrimSpace(term.Line(text)), itemIndent, reportWidth), itemIndent))
+}
+
 // line writes what people will copy, and so must not be wrapped.
 func (p *page) line(indent, text string) { p.WriteString(indent + term.Line(text) + "\n") }
 
@@ -82,18 +87,22 @@ func (p *page) findings(all []nifi.Finding) {
 		}
 		parts[f] = append(parts[f], part)
 	}
+	previous := "\n"
 	for _, f := range distinct {
-		label, indent := strings.Join(slices.DeleteFunc(parts[f], func(part string) bool { return part == "" }), ", "), "      "
-		if label != "" && f.Type != "" {
-			label += " (" + f.Type + ")"
+		label := cmp.Or(strings.Join(slices.DeleteFunc(parts[f], func(part string) bool { return part == "" }), ", "), "The flow")
+		if f.Type != "" && parts[f][0] != "" {
+			label += " (" + f.Type[strings.LastIndexByte(f.Type, '.')+1:] + ")"
 		}
-		p.prose("  ", cmp.Or(label, "The flow"))
-		p.prose(indent, findingReason(f))
+		if label != previous {
+			p.prose("  ", label)
+		}
+		previous = label
+		p.item(findingReason(f))
 		if f.Replacement != "" {
-			p.prose(indent, "Instead: "+f.Replacement)
+			p.prose(itemIndent, "Instead: "+f.Replacement)
 		}
 		if f.Parameter != "" {
-			p.line(indent, "Give it with: -p "+term.Word(f.Parameter+"=VALUE"))
+			p.line(itemIndent, "Give it with: -p "+term.Word(f.Parameter+"=VALUE"))
 		}
 	}
 }
@@ -117,11 +126,11 @@ func (im *importation) printReport(w io.Writer, done imported) error {
 		}
 		p.prose("  ", fmt.Sprintf("%s: %s, %s", s.Component, s.Language, size))
 	}
-	p.heading(len(done.Positions), "Positions. No flow file holds NiFi's; carry each over once NiFi has stopped, and before the first run:")
+	p.heading(len(done.Positions), "Positions. No flow file holds NiFi's; see to each once NiFi has stopped, and before the first run:")
 	for _, position := range done.Positions {
 		p.prose("  ", position.Component)
-		p.prose("      ", position.Find)
-		p.line("      ", position.Command)
+		p.item(position.Find)
+		p.line(itemIndent, position.Command)
 	}
 	p.heading(len(done.Startable), "Groups with nothing unsupported, which can start alone:")
 	for _, group := range done.Startable {

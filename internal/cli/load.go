@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -40,6 +41,8 @@ func (a *app) flowOptions(parameters map[string]string) flow.Options {
 type loading struct {
 	parameters, groups []string
 	key                nifiKey
+	// step, if set, is the only one that must be valid, so that a source can be moved while others are placeholders.
+	step string
 }
 
 func (l *loading) flags(flags *pflag.FlagSet) {
@@ -72,18 +75,36 @@ func (a *app) loadWith(path string, l loading) (*plan.Plan, compiler, error) {
 		}
 		options := a.flowOptions(parameters)
 		options.Groups = l.groups
+		if compiled := l.forStep(file, options); compiled != nil {
+			return compiled, nil
+		}
 		return file.compile(options)
 	}
 	compiled, problems := compile()
 	if compiled == nil && synctask.IsFile(path) {
 		return nil, nil, usage("%s is a task, and not a flow; run it with `weir sync`", path)
 	}
-	a.introduce(file)
+	if l.step == "" {
+		a.introduce(file)
+	}
 	a.printProblems(problems)
 	if compiled == nil {
 		return nil, nil, usage("%s has %s; nothing was started", path, term.Plural(int64(problems.Errors()), "error", "errors"))
 	}
 	return compiled, compile, nil
+}
+
+// forStep returns a plan in which l.step is valid, if there is one.
+func (l loading) forStep(file opened, options flow.Options) *plan.Plan {
+	if l.step == "" {
+		return nil
+	}
+	options.Tolerant = true
+	compiled, _ := file.Compile(options)
+	if compiled == nil || !slices.ContainsFunc(compiled.Steps, func(s plan.Step) bool { return s.Invalid == "" && (s.ID == l.step || s.Name == l.step) }) {
+		return nil
+	}
+	return compiled
 }
 
 func (a *app) printProblems(problems flow.Problems) {

@@ -137,7 +137,11 @@ func (a *app) introduce(o opened) {
 	if len(report.Startable) > 0 {
 		say("%s: these can start alone: %s", o.Path, groupFlags(report.Startable))
 	}
+	var sources []string
 	for _, p := range report.Positions {
-		say("%s: %s: NiFi's position is not in the file. To carry it over: %s", o.Path, p.Component, p.Command)
+		sources = append(sources, p.Component)
+	}
+	if len(sources) > 0 {
+		say("%s: it lacks NiFi's position for %s; the report says how to carry that over before the first run", o.Path, strings.Join(sources, ", "))
 	}
 }

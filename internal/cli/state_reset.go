@@ -57,7 +57,7 @@ func (a *app) stateResetCommand() *cobra.Command {
 		case r.file == "":
 			a.data, err = a.findFolder()
 		default:
-			if r.plan, err = a.load(r.file, r.parameters); err == nil {
+			if r.plan, _, err = a.loadWith(r.file, loading{parameters: r.parameters, step: r.step}); err == nil {
 				a.data = cmp.Or(a.data, datadir.Default(r.plan.Name))
 			}
 		}
@@ -135,7 +135,7 @@ func (a *app) loadForSeek(ctx context.Context, flow control.Flow, r reset) error
 		if r, err = r.asLastRun(a.data.Origin()); err != nil {
 			return err
 		}
-		if r.plan, err = a.load(r.file, r.parameters); err != nil {
+		if r.plan, _, err = a.loadWith(r.file, loading{parameters: r.parameters, step: r.step}); err != nil {
 			return err
 		}
 	}

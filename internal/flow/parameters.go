@@ -11,6 +11,7 @@ import (
 
 	"github.com/weirflow/weir/internal/lang/expr"
 	"github.com/weirflow/weir/internal/redact"
+	"github.com/weirflow/weir/internal/term"
 	"github.com/weirflow/weir/internal/textfile"
 	"github.com/weirflow/weir/internal/units"
 )
@@ -155,7 +156,7 @@ func (c *compiler) valueOf(p *parameter) (string, error) {
 	if value, given := c.Parameters[p.Name.Value]; given {
 		return value, nil
 	}
-	missing := fmt.Errorf("give one with -p %s=VALUE", p.Name.Value)
+	missing := fmt.Errorf("give one with -p %s", exampleFlag(p.Name.Value))
 	if c.Supply != nil {
 		missing = errors.New("give it one, or bind a parameter context that has it")
 	}
@@ -185,6 +186,14 @@ func (c *compiler) valueOf(p *parameter) (string, error) {
 		return "", missing
 	}
 	return p.Value.Value, nil
+}
+
+// exampleFlag is what -p takes for a parameter. After a name such as "password", the word VALUE would be masked.
+func exampleFlag(name string) string {
+	if example := term.Word(name + "=VALUE"); redact.New(nil).Text(example) == example {
+		return example
+	}
+	return "NAME=VALUE"
 }
 
 func (c *compiler) readParameterFile(path string) (string, error) {

@@ -54,7 +54,13 @@ func readDefinition(top, root *node) (*nifi.Flow, error) {
 	for _, about := range []string{"snapshotMetadata", "flow", "bucket"} {
 		top.first(about).settle()
 	}
-	return r.finish(top, nifi.Version{Major: 1, Minor: 5})
+	oldest := nifi.Version{Major: 1, Minor: 5}
+	if g.Engine != "" {
+		oldest = nifi.Version{Major: 2}
+	} else if top.first("parameterContexts") != nil {
+		oldest = firstWithParameters
+	}
+	return r.finish(top, oldest)
 }
 
 func readFlowJSON(top, root *node) (*nifi.Flow, error) {
@@ -70,5 +76,9 @@ func readFlowJSON(top, root *node) (*nifi.Flow, error) {
 	r.list("connector", top.all("connectors"))
 	r.contexts(r.parts(top, "parameterContexts"), top.all("parameterProviders"))
 	r.canvas(root, r.parts(top, "controllerServices"))
-	return r.finish(top, nifi.Version{Major: 1, Minor: 16})
+	oldest := nifi.Version{Major: 1, Minor: 16}
+	if top.has("maxTimerDrivenThreadCount") && !top.has("maxEventDrivenThreadCount") { // NiFi 2 has no such threads
+		oldest = nifi.Version{Major: 2}
+	}
+	return r.finish(top, oldest)
 }

@@ -18,12 +18,14 @@ func readXML(text string) (*nifi.Flow, error) {
 	return readFlowXML(top, encoding)
 }
 
-// oldestXML dates a file without bundles, given the minor encoding version that came with parameters in 1.10.
+var firstWithParameters = nifi.Version{Major: 1, Minor: 10}
+
+// oldestXML dates a file without bundles, given the minor encoding version that came with parameters.
 func oldestXML(encoding nifi.Version, withParameters int) nifi.Version {
 	if encoding.Before(1, withParameters) {
 		return nifi.Version{}
 	}
-	return nifi.Version{Major: 1, Minor: 10}
+	return firstWithParameters
 }
 
 func readTemplate(top *node, encoding nifi.Version) (*nifi.Flow, error) {

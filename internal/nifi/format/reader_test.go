@@ -172,3 +172,22 @@ func TestUsersAndPoliciesAreListed(t *testing.T) {
 		t.Error("a flow passed for users.xml")
 	}
 }
+
+func TestTheReleaseIsThatOfMostBundlesOrElseTheOldestThatFits(t *testing.T) {
+	bundled := func(group, version string) string {
+		return `{"type": "a.P", "bundle": {"group": "` + group + `", "version": "` + version + `"}}`
+	}
+	ours := bundled("org.apache.nifi", "1.18.0.2.1.5.0-215")
+	for text, want := range map[string]string{
+		`{"flowContents": {"processors": [` + ours + `,` + bundled("org.apache.nifi", "2.0") + `,` + ours + `]}}`: "1.18",
+		`{"flowContents": {"processors": [` + bundled("com.example", "3.1") + `]}}`:                               "1.5",
+		`{"flowContents": {}, "parameterContexts": {}}`:                                                           "1.10",
+		`{"flowContents": {"executionEngine": "INHERITED"}}`:                                                      "2.0",
+		`{"maxTimerDrivenThreadCount": 1, "maxEventDrivenThreadCount": 1, "rootGroup": {}}`:                       "1.16",
+		`{"maxTimerDrivenThreadCount": 1, "rootGroup": {}}`:                                                       "2.0",
+		`<template encoding-version="1.3"><snippet/></template>`:                                                  "1.10",
+		`<template><snippet/></template>`:                                                                         "before 1.2",
+	} {
+		expect(t, text, mustRead(t, text).Version.String(), want)
+	}
+}

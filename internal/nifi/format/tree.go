@@ -49,6 +49,11 @@ func (n *node) first(path string) *node {
 	return nil
 }
 
+// has looks for a key without taking it.
+func (n *node) has(key string) bool {
+	return slices.ContainsFunc(n.children, func(child *node) bool { return child.key == key })
+}
+
 // text returns a value exactly as the file has it.
 func (n *node) text(path string) string {
 	if found := n.first(path); found != nil {
