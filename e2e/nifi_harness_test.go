@@ -43,15 +43,16 @@ func (s *site) importFlow(name string, connections ...string) (report nifi.Repor
 	return report
 }
 
-// carryPosition runs the report's one command in a shell, after filling in pairs of a blank and NiFi's value.
+// carryPosition runs the report's command for a key of NiFi's state in a shell, after filling in pairs of a blank and NiFi's value.
 func (s *site) carryPosition(report nifi.Report, key string, values ...string) {
 	s.Helper()
-	if len(report.Positions) != 1 || !strings.Contains(report.Positions[0].Find, key) {
-		s.Fatalf("want one position that names %s, got %v", key, report.Positions)
+	i := slices.IndexFunc(report.Positions, func(p nifi.Position) bool { return strings.Contains(p.Find, key) })
+	if i < 0 {
+		s.Fatalf("want a position that names %s, got %v", key, report.Positions)
 	}
 	self, err := os.Executable()
 	s.must(err)
-	line := strings.NewReplacer(values...).Replace(report.Positions[0].Command)
+	line := strings.NewReplacer(values...).Replace(report.Positions[i].Command)
 	shell := exec.CommandContext(s.Context(), "sh", "-c", `weir() { "$SELF" "$@" --yes; }; `+line)
 	shell.Dir, shell.Env = s.folder, slices.Concat(os.Environ(), s.environment, []string{asWeir + "=1", "SELF=" + self})
 	if output, err := shell.CombinedOutput(); err != nil {

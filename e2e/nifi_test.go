@@ -3,8 +3,11 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -154,4 +157,23 @@ func (s *site) commitEvent(statement string) []string {
 	s.must(rows.Err())
 	s.Fatal("the log has no commit of the statement")
 	return nil
+}
+
+func TestNiFisStateIsCarriedWhileAnotherGroupWaitsForItsScript(t *testing.T) {
+	t.Parallel()
+	s := &site{T: t, folder: t.TempDir()}
+	s.must(os.Mkdir(filepath.Join(s.folder, "in"), 0o700))
+	for name, millis := range map[string]int64{"sent.csv": 1709280000123, "new.csv": 1709280000124} {
+		path := filepath.Join(s.folder, "in", name)
+		s.must(os.WriteFile(path, nil, 0o600))
+		s.must(os.Chtimes(path, time.Time{}, time.UnixMilli(millis)))
+	}
+	var report nifi.Report
+	s.must(json.Unmarshal(s.start("import", nifiFile(t, "numbered-files.json"), "-o", "my flow.yaml", "--json").wantExit(3).stdout.Bytes(), &report))
+	s.carryPosition(report, "processed.timestamp", "MILLISECONDS", "1709280000123")
+	s.carryPosition(report, "the same name", "count=VALUE", "count=41", "filename=VALUE", "filename=the last")
+	s.start("run", "my flow.yaml", "--group", "files", "--until-idle").wantExit(0)
+	if written, _ := os.ReadDir(filepath.Join(s.folder, "out")); len(written) != 1 || written[0].Name() != "41 after the last" {
+		t.Errorf("written: %v", written)
+	}
 }
