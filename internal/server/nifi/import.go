@@ -52,14 +52,14 @@ func (r routes) importFlow(ctx context.Context, in *struct{ Body FlowImport }) (
 	if err != nil {
 		return Imported{}, err
 	}
-	name := cmp.Or(body.Name, freeName(c.flow.Name.Value, func(name string) bool {
+	name := cmp.Or(body.Name, freeName(c.name, func(name string) bool {
 		_, _, taken := r.Flows.FindFlow(ctx, name)
 		return taken
 	}))
 	if _, _, taken := r.Flows.FindFlow(ctx, name); taken {
 		return Imported{}, api.Conflict("body.name", "another flow has the name %q", name)
 	}
-	var kept *record
+	kept := newRecord(ctx, c)
 	creation := workspace.Creation{
 		Field: fileField, AwaitHost: true, Comment: cmp.Or(body.Comment, importComment),
 		Also: func(tx *sql.Tx, id string) error { return kept.store(ctx, tx, id) },
@@ -67,17 +67,17 @@ func (r routes) importFlow(ctx context.Context, in *struct{ Body FlowImport }) (
 			if err := d.SetText(fileField, []byte("weir: 1\n")); err != nil {
 				return err
 			}
-			*d.Model() = *c.flow
+			*d.Model() = *c.model()
 			d.Model().Name.Value = name
-			kept = newRecord(ctx, d, "", c)
+			kept.attach(d, "")
 			return nil
 		},
 	}
-	if api.DryRun(ctx, body.DryRun); body.DryRun {
-		trial, err := r.Flows.Try(ctx, creation)
-		if err != nil {
-			return Imported{}, err
-		}
+	api.DryRun(ctx, body.DryRun)
+	trial, err := r.Flows.Try(ctx, creation)
+	if err != nil {
+		return Imported{}, err
+	} else if r.noteFaults(kept, trial, ""); body.DryRun {
 		return Imported{Name: name, Report: r.reportOn(trial, "", kept)}, nil
 	}
 	f, err := r.Flows.Create(ctx, creation)
@@ -139,25 +139,33 @@ func (r routes) importInto(ctx context.Context, f *workspace.Flow, in *struct {
 		return Imported{}, err
 	}
 	var group string
-	var kept *record
+	kept := newRecord(ctx, c)
 	body.Comment = cmp.Or(body.Comment, importComment)
-	outcome, err := f.Edit(ctx, workspace.Change{
+	change := workspace.Change{
 		Terms: body.Terms, Field: fileField, AwaitHost: true,
 		Also: func(tx *sql.Tx) error { return kept.store(ctx, tx, f.ID) },
 		Make: func(d *workspace.Draft) (err error) {
 			if body.Whole {
-				err = fill(d, c.flow)
+				err = fill(d, c.model())
 			} else {
-				group, err = r.insert(d, body, c.flow)
+				group, err = r.insert(d, body, c.model())
 			}
 			if err == nil {
-				kept = newRecord(ctx, d, group, c)
+				kept.attach(d, group)
 			}
 			return err
 		},
-	})
-	if err != nil {
+	}
+	change.DryRun = true
+	outcome, err := f.Edit(ctx, change)
+	if api.DryRun(ctx, body.DryRun); err != nil {
 		return Imported{}, err
+	}
+	if r.noteFaults(kept, outcome.Revision, group); !body.DryRun {
+		change.DryRun = false
+		if outcome, err = f.Edit(ctx, change); err != nil {
+			return Imported{}, err
+		}
 	}
 	made := outcome.Revision
 	return Imported{f.ID, path.Base(cmp.Or(made.Parts[group].Path, made.Name)), made.Number, r.reportOn(made, group, kept)}, nil

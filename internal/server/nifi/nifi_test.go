@@ -232,3 +232,23 @@ func TestAnExportImportsAsTheSameFlow(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestNothingIsSettledOnArrival(t *testing.T) {
+	r := start(t)
+	const standard = `"bundle": {"version": "1.28.1"}, "type": "org.apache.nifi.processors.`
+	file := `{"flowContents": {"name": "odd", "inputPorts": [{"identifier": "p", "name": "remote", "allowRemoteAccess": true}], "processors": [
+		{"identifier": "a", "name": "script", ` + standard + `script.ExecuteScript", "autoTerminatedRelationships": ["success", "failure"],
+		 "properties": {"Script Engine": "python", "Script File": "a.py"}},
+		{"identifier": "b", "name": "off", ` + standard + `standard.TailFile", "scheduledState": "DISABLED"}],
+		"connections": [{"identifier": "c", "source": {"id": "p"}, "destination": {"id": "a"}}]}}`
+	Read[nifi.Imported](r.Do("POST /nifi/import", upload([]byte(file), nil)))
+	report := reportsFor(r.Client, "odd")[0]
+	if len(report.Unsupported) < 2 {
+		t.Errorf("the report is %+v", report)
+	}
+	for _, f := range slices.Concat(report.Unsupported, report.Needs) {
+		if f.Settled {
+			t.Errorf("%+v", f.Finding)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package nifi
 import (
 	"context"
 	"database/sql"
+	"maps"
 	"strings"
 	"time"
 
@@ -29,35 +30,44 @@ type record struct {
 	// Parts has the ids that the report's paths had on arrival, which last through renaming and moving. A service's
 	// path starts as its id does.
 	Parts map[string]string `json:"parts"`
+	// Faults are those of its parts on arrival.
+	Faults faults `json:"faults"`
 }
 
-// newRecord notes a conversion that has become a group of a draft.
-func newRecord(ctx context.Context, d *workspace.Draft, group string, c *conversion) *record {
-	kept := &record{
-		ID: db.NewID(), File: c.file, Time: time.Now().UTC().Truncate(time.Second), User: api.Who(ctx).User,
-		Encrypted: c.encrypted, Report: c.report, Parts: map[string]string{"": group},
-	}
-	parts, prefix := d.Parts(), ""
-	if group != "" {
-		prefix = parts[group].Path + "/"
-	}
-	for _, p := range parts {
-		within, is := strings.CutPrefix(p.Path, prefix)
-		if p.Kind == flow.KindService {
-			within = flow.ServicePrefix + within
-		}
-		if is {
-			kept.Parts[within] = p.ID
-		}
-	}
+func newRecord(ctx context.Context, c *conversion) *record {
 	passwords := redact.New(nil)
-	for _, findings := range [][]source.Finding{kept.Unsupported, kept.Needs, kept.Notes} {
+	for _, findings := range [][]source.Finding{c.report.Unsupported, c.report.Needs, c.report.Notes} {
 		for i := range findings {
 			findings[i].Reason = passwords.Text(findings[i].Reason)
 		}
 	}
-	d.Marks[markPrefix+group] = kept.ID
-	return kept
+	return &record{
+		ID: db.NewID(), File: c.file, Time: time.Now().UTC().Truncate(time.Second), User: api.Who(ctx).User,
+		Encrypted: c.encrypted, Report: c.report,
+	}
+}
+
+// attach gives a record to the group of a draft that its import has become.
+func (rec *record) attach(d *workspace.Draft, group string) {
+	parts, prefix := d.Parts(), ""
+	if group != "" {
+		prefix = parts[group].Path + "/"
+	}
+	rec.Parts = map[string]string{"": group}
+	for _, p := range parts {
+		if path, is := strings.CutPrefix(p.Path, prefix); is && p.Kind == flow.KindService {
+			rec.Parts[flow.ServicePrefix+path] = p.ID
+		} else if is {
+			rec.Parts[path] = p.ID
+		}
+	}
+	d.Marks[markPrefix+group] = rec.ID
+}
+
+// noteFaults completes a record with the compiled trial of its import.
+func (r routes) noteFaults(rec *record, trial *workspace.Revision, group string) {
+	rec.Faults = faultsOf(trial, edit.Describe(trial.Model, r.Catalog, within(group)).Services)
+	maps.DeleteFunc(rec.Faults, func(id string, _ []string) bool { return !within(group)(trial.Parts[id].Groups) })
 }
 
 func (rec *record) store(ctx context.Context, tx *sql.Tx, flowID string) error {

@@ -75,14 +75,18 @@ type reading struct {
 	group    string
 	groups   []edit.Group // of the import
 	services map[string]edit.Service
-	problems map[string]flow.Problems // by part, without those that only the grant puts right
-	disabled map[string]bool
+	faults   faults
+}
+
+// within returns a test of whether the groups around a part include one.
+func within(group string) func(groups []string) bool {
+	return func(groups []string) bool { return group == "" || slices.Contains(groups, group) }
 }
 
 func (r routes) reportOn(revision *workspace.Revision, group string, rec *record) ImportReport {
-	holds := func(groups []string) bool { return group == "" || slices.Contains(groups, group) }
+	holds := within(group)
 	parts := edit.Describe(revision.Model, r.Catalog, holds)
-	at := reading{rec, revision, group, parts.Groups, map[string]edit.Service{}, map[string]flow.Problems{}, map[string]bool{}}
+	at := reading{rec, revision, group, parts.Groups, map[string]edit.Service{}, faultsOf(revision, parts.Services)}
 	report := ImportReport{
 		Group: group, File: rec.File, Time: rec.Time, User: rec.User, Format: rec.Format, Version: rec.Version,
 		Processors: rec.Processors, Encrypted: rec.Encrypted,
@@ -90,13 +94,8 @@ func (r routes) reportOn(revision *workspace.Revision, group string, rec *record
 	for _, s := range parts.Services {
 		at.services[s.ID] = s
 	}
-	for _, s := range revision.Plan.Steps {
-		at.disabled[s.ID] = s.Disabled
-	}
 	for _, p := range revision.Problems {
-		if !p.NeedsHost {
-			at.problems[p.ID] = append(at.problems[p.ID], p)
-		} else if holds(revision.Parts[p.ID].Groups) {
+		if p.NeedsHost && holds(revision.Parts[p.ID].Groups) {
 			finding := source.Finding{Component: strings.TrimPrefix(p.Part, revision.Parts[group].Path+"/"), Property: p.Property, Reason: p.Message}
 			report.NeedsHost = append(report.NeedsHost, ImportFinding{Finding: finding, Located: Located{&p.ID}})
 		}
@@ -120,7 +119,7 @@ func (r routes) reportOn(revision *workspace.Revision, group string, rec *record
 // locate finds no part that has been moved out of the import, as the one who asks may not see it there.
 func (r reading) locate(path, class string) Located {
 	id, known := r.partOf(path, class, r.services)
-	if part, remains := r.revision.Parts[id]; known && remains && (r.group == "" || slices.Contains(part.Groups, r.group)) {
+	if part, remains := r.revision.Parts[id]; known && remains && within(r.group)(part.Groups) {
 		return Located{&id}
 	}
 	return Located{}
@@ -137,8 +136,8 @@ func (r reading) findings(all []source.Finding) (found []ImportFinding) {
 			f.Settled = true
 		case declared != nil && r.hasValue(declared.Group, parameter):
 			f.Settled = true
-		case f.Part != nil && part.Kind != flow.KindGroup:
-			f.Settled = !r.hindered(part, one.Property)
+		case f.Part != nil:
+			f.Settled = r.faults.mended(r.Faults, id, one.Property)
 		}
 		found = append(found, f)
 	}
@@ -158,12 +157,4 @@ func (r reading) parameter(name string, user flow.Part) (found edit.Parameter, d
 
 func (r reading) hasValue(group string, p edit.Parameter) bool {
 	return p.Value != nil && *p.Value != "" || p.Env+p.File != "" || r.revision.HasSecret(edit.SecretKey{Group: group, Name: p.Name})
-}
-
-// hindered tells whether a part has a mistake, in a property or as a whole. That of a disabled one is only a warning.
-func (r reading) hindered(part flow.Part, property string) bool {
-	off := r.disabled[part.ID] || part.Kind == flow.KindService
-	return slices.ContainsFunc(r.problems[part.ID], func(p flow.Problem) bool {
-		return (off || !p.Warning) && (property == "" || p.Property == "" || p.Property == property)
-	})
 }

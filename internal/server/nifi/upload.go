@@ -35,9 +35,11 @@ type Upload struct {
 	Parameters map[string]string `json:"parameters,omitempty" doc:"Values for parameters of the import, such as those that its report lists as needs."`
 }
 
-// conversion is an upload as a flow, whose secret parameters still have their values.
+// conversion is an upload as a flow.
 type conversion struct {
-	flow   *flow.Flow
+	name   string
+	text   []byte
+	values map[string]string // of parameters, the secret ones too
 	report source.Report
 	file   string
 	// encrypted counts the values that the key would have opened.
@@ -69,12 +71,15 @@ func (r routes) convert(ctx context.Context, u Upload) (*conversion, error) {
 		return nil, api.Invalid(fileField, "%v", err)
 	}
 	result.SecretsSupplied()
-	c := &conversion{flow: result.Flow, report: result.Report, file: u.File}
-	if u.Key == "" && len(c.report.Needs) > 0 {
+	c := &conversion{name: result.Flow.Name.Value, values: map[string]string{}, report: result.Report, file: u.File}
+	if c.text, err = importer.Text(result.Flow); err != nil {
+		return nil, api.Invalid(fileField, "%v", err)
+	} else if u.Key == "" && len(c.report.Needs) > 0 {
 		c.encrypted = countEncrypted(data)
 	}
-	supply(&c.flow.Group, result.Secrets)
-	declared := supply(&c.flow.Group, u.Parameters)
+	maps.Copy(c.values, result.Secrets)
+	maps.Copy(c.values, u.Parameters)
+	declared := supply(&result.Flow.Group, u.Parameters)
 	for _, name := range slices.Sorted(maps.Keys(u.Parameters)) {
 		if !slices.Contains(declared, name) {
 			return nil, api.Invalid("body.parameters."+name, "the import declares no parameter %.200q", name)
@@ -82,6 +87,13 @@ func (r routes) convert(ctx context.Context, u Upload) (*conversion, error) {
 	}
 	api.Note(ctx, "a %s with %d processors", c.report.Format, c.report.Processors)
 	return c, nil
+}
+
+// model returns a copy of the flow, in which secret parameters still have their values.
+func (c *conversion) model() *flow.Flow {
+	f, _ := flow.Parse(c.text) // it was read before
+	supply(&f.Group, c.values)
+	return f
 }
 
 // countEncrypted counts the values of a file that NiFi's default key does not open.
