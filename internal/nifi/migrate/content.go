@@ -18,12 +18,16 @@ func contentFamily() family {
 				when(is("Merge Strategy", "Defragment"), when(not(is("Maximum Bin Memory")),
 					differs("Maximum Bin Memory", "the fragments that wait may take 512 MB in all, unless this is set higher; NiFi has no limit"))),
 			},
+			"MergeRecord": {
+				when(func(j *job) bool { return j.is("Maximum Bin Size") || !j.is("Minimum Bin Size", "0 B") },
+					differs("", "a bin's size counts the FlowFiles that enter it; in NiFi it counts what is written")),
+			},
 			"ReplaceText": {when(before(1, 13), otherwise("Evaluation Mode", "Entire text"))},
 			"RouteText": {
 				when(is("Matching Strategy", "Satisfies Expression"), differs("Matching Strategy", "in an expression, line has no line ending; in NiFi it has")),
 			},
 			"SplitText": {
-				when(not(is("Header Line Count", "0")), needless("Header Line Marker Characters", "the Header Line Count gives the header")),
+				when(isNever("Header Line Count", "0"), needless("Header Line Marker Characters", "the Header Line Count gives the header")),
 			},
 		},
 		nearest: map[string]replacement{
@@ -53,5 +57,5 @@ func contentFamily() family {
 }
 
 func usesCustomText(j *job) bool {
-	return j.text("Custom Text") != "" && j.is("Data Format", "Text") && j.is("Unique FlowFiles", "false")
+	return j.text("Custom Text") != "" && isAlways("Data Format", "Text")(j) && isAlways("Unique FlowFiles", "false")(j)
 }

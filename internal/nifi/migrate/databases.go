@@ -19,14 +19,15 @@ func databaseFamily() family {
 		rules: map[string][]rule{
 			"DBCPConnectionPool":     pool,
 			"HikariCPConnectionPool": pool,
-			"ConvertJSONToSQL":       {failsWithoutTable},
+			"ConvertJSONToSQL":       {failsWithoutTable, differs("", "text that is too long for its column fails; NiFi cuts it short")},
 			"PutSQL":                 {failsWithoutTable, usual("Batch Size", "100")},
 			"PutDatabaseRecord": {
 				failsWithoutTable,
 				otherwise("Failure Scope", "flowfile"),
+				differs("", "a decimal with more digits than its column holds fails; in NiFi the database rounds it"),
 				usual("Maximum Batch Size", "0", "1000"),
-				when(is("Statement Type", "INSERT"), needless("Update Keys", "nothing is updated")),
-				when(is("Statement Type", "INSERT", "INSERT_IGNORE", "UPDATE", "UPSERT"), needless("Delete Keys", "nothing is deleted")),
+				when(isAlways("Statement Type", "INSERT"), needless("Update Keys", "nothing is updated")),
+				when(isAlways("Statement Type", "INSERT", "INSERT_IGNORE", "UPDATE", "UPSERT"), needless("Delete Keys", "nothing is deleted")),
 				when(is("Statement Type", "DELETE"), when(not(is("Delete Keys")),
 					differs("Statement Type", "a DELETE matches the table's key if the record has it; NiFi matches every field, which Delete Keys can list"))),
 			},

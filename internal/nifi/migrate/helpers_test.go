@@ -49,7 +49,9 @@ func pairs(properties []nifi.Property) (all []string) {
 func propertiesOf(findings []nifi.Finding) string {
 	var names []string
 	for _, f := range findings {
-		names = append(names, f.Property)
+		if f.Property != "" {
+			names = append(names, f.Property)
+		}
 	}
 	return strings.Join(names, ",")
 }

@@ -41,7 +41,7 @@ func kafkaFamily() family {
 		},
 		rules: map[string][]rule{
 			"ConsumeKafka": append([]rule{
-				when(is("Kafka Connection Service"), when(not(is("Processing Strategy", "DEMARCATOR")),
+				when(is("Kafka Connection Service"), when(isNever("Processing Strategy", "DEMARCATOR"),
 					needless("Message Demarcator", "the Processing Strategy is not DEMARCATOR"))),
 			}, consumer...),
 			"PublishKafka": append([]rule{
@@ -86,7 +86,7 @@ func kafkaClient(suffixes ...string) condition {
 }
 
 func isolationLevel(j *job) {
-	if j.is("isolation.level", "read_committed", "read_uncommitted") && !j.is("Kafka Connection Service") {
+	if ownsClient(j) {
 		needless("isolation.level", "NiFi sets it by Honor Transactions")(j)
 	}
 }

@@ -1,7 +1,8 @@
 // Package migrate brings one component from NiFi's terms to Weir's, so that it behaves as it did in NiFi.
 //
-// The mechanism is in job.go and rules.go. Each file named for a family of components holds only rows: the Java packages
-// and older classes of its components, their rules, and what replaces those that Weir lacks.
+// A job finds the type, applies its rules, and tidies what is left. Each file named for a family of components holds rows:
+// their Java packages and older classes, their rules, and what replaces those that Weir lacks. For a new component, add its
+// package, and a rule wherever an older NiFi or Weir does something else; facts_test.go finds the defaults that differ.
 package migrate
 
 import (
@@ -59,7 +60,7 @@ func Component(c *nifi.Component, from Source) Result {
 }
 
 // Implied returns the settings that an import adds to those of a NiFi 2 component, since they make Weir do as NiFi does.
-// So an export can leave out each that the step has, and should report each that it lacks as a change of behaviour.
+// written is what the export's file holds, so it lacks the properties that only Weir has.
 func Implied(declared *decl.Component, written []nifi.Property, hasInput bool) (implied []nifi.Property) {
 	j := newJob(&nifi.Component{Class: declared.Name, Properties: written}, Source{HasInput: hasInput})
 	j.Type, j.Declared, j.class = declared.Name, declared, declared.Name

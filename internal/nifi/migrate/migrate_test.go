@@ -159,6 +159,32 @@ func TestWhatHangsOnAParameterStaysAndIsNotRefusedWhileInactive(t *testing.T) {
 	}
 }
 
+func TestNothingIsLeftOutForAParametersPresentValue(t *testing.T) {
+	r := migrated(component("kafka.processors.ConsumeKafka", "2.11.0",
+		"Kafka Connection Service=k", "Processing Strategy=#{unknown}", "Message Demarcator=;", "auto.offset.reset=none"))
+	wantProperties(t, r, "Offset Reset=none", "Kafka Connection Service=k", "Processing Strategy=#{unknown}", "Message Demarcator=;")
+}
+
+func TestWhatNoSettingGivesIsNoted(t *testing.T) {
+	const update = "processors.standard.UpdateRecord"
+	for _, c := range []struct {
+		from  *nifi.Component
+		about string
+		noted bool
+	}{
+		{component(update, "2.11.0"), "a bad record", true},
+		{component(update, "2.11.0", "/a=format(/b, 'HH')"), "in UTC", true},
+		{component(update, "2.11.0", "/a=${now():format('HH')}"), "in UTC", false},
+		{component("json.JsonTreeReader", "2.11.0", "Timestamp Format=HH:mm'Z'"), "in UTC", true},
+		{component("json.JsonTreeReader", "2.11.0", "Timestamp Format=HH:mmXXX"), "in UTC", false},
+	} {
+		notes := migrated(c.from).Notes
+		if slices.ContainsFunc(notes, func(f nifi.Finding) bool { return strings.Contains(f.Reason, c.about) }) != c.noted {
+			t.Errorf("%v gives the notes %v", c.from.Properties, notes)
+		}
+	}
+}
+
 func TestWhatIsNotHonouredStaysAndIsReported(t *testing.T) {
 	r := migrated(component("processors.standard.JoltTransformJSON", "1.28.1", "jolt-transform=jolt-transform-custom", "jolt-custom-class=a.B", "novel=1", "stale"))
 	wantProperties(t, r, "Jolt Transform=jolt-transform-custom", "Custom Transformation Class Name=a.B", "novel=1")

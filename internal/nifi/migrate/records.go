@@ -1,5 +1,13 @@
 package migrate
 
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/weirflow/weir/internal/nifi"
+)
+
 func recordFamily() family {
 	const strategy, writeStrategy = "Schema Access Strategy", "Schema Write Strategy"
 	namedSchema := when(before(1, 9), otherwise(strategy, "schema-name"))
@@ -22,10 +30,11 @@ func recordFamily() family {
 			"CSVReader": append([]rule{
 				when(before(1, 9), otherwise(strategy, "csv-header-derived")),
 				needless("CSV Parser", "Weir has one parser"),
-				when(is(strategy, "infer-schema", "csv-header-derived"),
+				when(isAlways(strategy, "infer-schema", "csv-header-derived"),
 					always("Treat First Line as Header", "true"), // whatever the file says, as in NiFi
 					needless("Ignore CSV Header Column Names", "the names come from the header")),
 				otherwise("Treat First Line as Header", "false"),
+				differs("", "a row with values past the last column fails; NiFi drops those values"),
 			}, csvFile...),
 			"CSVRecordLookupService":     csvFile,
 			"SimpleCsvFileLookupService": csvFile,
@@ -57,6 +66,8 @@ func recordFamily() family {
 		everywhere: []rule{
 			when(not(allSet("Date Format", "Time Format", "Timestamp Format")), when(isNiFis, otherwise("Time Encoding", "epoch-millis"))),
 			when(isNiFis, otherwise("Infer Other Spellings", "false")),
+			when(failsByRecord, differs("", "a bad record goes to failure alone, and the others go on; in NiFi its whole FlowFile fails")),
+			when(usesMachineZone, differs("", "a time that is read or written without a zone is in UTC; NiFi may take its machine's zone")),
 		},
 		nearest: map[string]replacement{
 			"/Schema Reference Reader": "the Schema Access Strategy inherit-record-schema",
@@ -85,6 +96,26 @@ func recordFamily() family {
 		},
 	}
 }
+
+func failsByRecord(j *job) bool {
+	return slices.Contains([]string{
+		"ConvertRecord", "JoltTransformRecord", "LookupRecord", "MergeRecord", "PartitionRecord", "PublishKafkaRecord", "QueryRecord",
+		"ScriptedFilterRecord", "ScriptedTransformRecord", "SplitRecord", "UpdateRecord",
+	}, j.Type)
+}
+
+// dateFunction finds RecordPath's toDate and format, which unlike the Expression Language's follow no colon.
+var dateFunction = regexp.MustCompile(`(^|[^:\w])(toDate|format)\s*\(`)
+
+func usesMachineZone(j *job) bool {
+	if slices.Contains([]string{"LookupRecord", "PartitionRecord", "UpdateRecord"}, j.Type) {
+		return slices.ContainsFunc(j.Properties, func(p nifi.Property) bool { return dateFunction.MatchString(p.Value) })
+	}
+	pattern := j.given("Timestamp Format")
+	return pattern != nil && pattern.Value != "" && !strings.ContainsAny(quotedText.ReplaceAllString(pattern.Value, ""), "XxZzVO")
+}
+
+var quotedText = regexp.MustCompile(`'[^']*'`)
 
 // csvMarks writes out NiFi's separator and escape, where Weir would look for the one and do without the other.
 func csvMarks(j *job) {

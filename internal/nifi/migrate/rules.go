@@ -31,6 +31,16 @@ func is(property string, values ...string) condition {
 	return func(j *job) bool { return j.is(property, values...) }
 }
 
+// isAlways is like is, and holds only where no parameter or variable can change that. Use it before leaving something out.
+func isAlways(property string, values ...string) condition {
+	return func(j *job) bool { return !varies(j.text(property)) && j.is(property, values...) }
+}
+
+// isNever is the opposite of isAlways.
+func isNever(property string, values ...string) condition {
+	return func(j *job) bool { return !varies(j.text(property)) && !j.is(property, values...) }
+}
+
 // anySet holds if one of the properties has a value.
 func anySet(properties ...string) condition {
 	return func(j *job) bool {

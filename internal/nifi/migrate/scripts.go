@@ -50,7 +50,7 @@ func isJavaScript(language string) bool {
 func script(j *job) {
 	j.shown[engine] = true
 	usual("Script File", "")(j)
-	if j.value(body) == "" {
+	if strings.TrimSpace(j.text(body)) == "" {
 		j.remove(body)
 	}
 	language := j.value(engine)
@@ -58,6 +58,7 @@ func script(j *job) {
 	case language == "":
 		j.listScript("unknown", j.value(body), j.text("Script File"))
 		j.need(engine, "the file does not say which language the script is in")
+	case varies(language): // a parameter without a value, which is a need of its own
 	case !isJavaScript(language):
 		j.listScript(language, j.value(body), j.text("Script File"))
 		j.unsupported(engine, "Weir runs no %s", j.Script.Language)
@@ -92,7 +93,7 @@ func (j *job) checkJavaScript() {
 }
 
 func implementsInterfaces(j *job) {
-	if j.Script == nil && (j.is(body) || j.is("Script File")) {
+	if j.Script == nil && isJavaScript(j.value(engine)) && (j.is(body) || j.is("Script File")) {
 		j.listScript("ECMAScript with Java classes", j.value(body), j.text("Script File"))
 		j.block(body, "in NiFi the script implements Java interfaces, and in Weir it defines functions")
 	}
