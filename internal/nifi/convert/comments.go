@@ -81,9 +81,13 @@ func (n *node) explain(on *flow.Identity) {
 	for _, f := range n.unsupported {
 		comment(on, flow.Key{}, wrapped("Placeholder: "+sentence(f)), "")
 	}
+	lead := "To do: "
+	if n.unit != nil && n.unit.standIn {
+		lead = "Placeholder: "
+	}
 	for _, f := range n.needs {
 		if f.Parameter == "" {
-			comment(on, flow.Key{}, wrapped("To do: "+sentence(f)), "")
+			comment(on, flow.Key{}, wrapped(lead+sentence(f)), "")
 		}
 	}
 }

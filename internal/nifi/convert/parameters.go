@@ -24,6 +24,7 @@ type parameter struct {
 	user     *node // the first
 	property string
 	lifted   bool
+	shown    bool // it stands where a stored secret may not
 	followed bool // its value refers to another, which is used in its place
 }
 
@@ -84,6 +85,7 @@ func (c *converter) declareParameters() {
 		for _, p := range each.own {
 			if len(p.groups) > 0 && !p.followed {
 				p.service = cmp.Or(p.service, c.service(p.Value))
+				p.Sensitive = p.Sensitive || !p.shown && p.service == nil && looksSecret(p.Name, p.Value)
 				c.parameters = append(c.parameters, p)
 			}
 		}

@@ -27,7 +27,7 @@ func using(name, context, value string, groups ...nifi.Group) nifi.Group {
 func (c converted) tags(overrides map[string]string) map[string]string {
 	c.t.Helper()
 	compiled, problems := flow.Compile(c.Flow, flow.Options{Catalog: builtins(), Host: true, Parameters: overrides})
-	if compiled == nil {
+	if problems.Errors() > 0 {
 		c.t.Fatalf("%v\n%s", problems, c.yaml)
 	}
 	tags := map[string]string{}
@@ -125,6 +125,16 @@ func TestSecretsStayOutOfTheFile(t *testing.T) {
 	c.SecretsSupplied()
 	if p := c.Flow.Parameters[0]; p.Secret.Value != "true" || p.Env.Value != "" || c.Report.Needs[0].Parameter != p.Name.Value {
 		t.Errorf("supplied: %+v for %v", p, c.Report.Needs)
+	}
+}
+
+func TestAnUnmarkedPasswordBecomesASecretWhereOneMayStand(t *testing.T) {
+	const url = "jdbc:postgresql://db.example/shop?password=hunter22"
+	from := withPool(nifi.Definition, "#{url}")
+	from.Root.Processors = append(from.Root.Processors, tagger("tag", "#{token}"))
+	from.Root.Context, from.Contexts = "base", []nifi.Context{values("base", nil, "url", url, "token", "abcd")}
+	if c := convert(t, from).finds().lacks("hunter22").has("token: abcd").notes("in plain text, as they were in NiFi: token"); c.Secrets["url"] != url {
+		t.Errorf("secrets: %v", c.Secrets)
 	}
 }
 

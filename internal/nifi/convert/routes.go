@@ -149,7 +149,7 @@ func remark(on *flow.Identity, at flow.Key, links []*link) {
 
 // namedByMiNiFi tells whether its name only repeats its ends, as in GetFile/success/PutFile.
 func (l *link) namedByMiNiFi() bool {
-	return strings.HasPrefix(l.Name, l.from.Name+"/") && strings.Count(l.Name, "/") >= 2
+	return strings.Contains(l.Name, "/"+l.relationship+"/")
 }
 
 // junction returns a funnel or port. One that leads nowhere is disabled, so that FlowFiles wait before it as in NiFi.
@@ -157,7 +157,10 @@ func (c *converter) junction(n *node) flow.Junction {
 	j := flow.Junction{Identity: n.identity()}
 	if len(n.outputs) == 0 && !n.disabled {
 		if n.disabled = true; len(n.inputs) > 0 && len(n.needs)+len(n.unsupported) == 0 {
-			c.tally("a funnel or port that leads nowhere is disabled, so FlowFiles wait before it as they did in NiFi", n)
+			n.note(nifi.Finding{
+				Reason:      "a funnel or port that leads nowhere is disabled, so FlowFiles wait before it as they did in NiFi; while any do, `--until-idle` cannot finish",
+				Replacement: "a route to `errors` or to `drop`",
+			})
 			commentBeside(&j.Identity, flow.Key{}, "a dead end: FlowFiles wait before it")
 		}
 	}

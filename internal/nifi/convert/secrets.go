@@ -73,17 +73,25 @@ func (c *converter) liftSecrets(n *node) {
 				p.Value = c.lift(n, *p, p.Name)
 			}
 		case u.Declared.Secrecy(p.Name) == decl.Connection && !strings.Contains(p.Value, "\n"):
-			find := redact.URLPasswords
-			if strings.HasPrefix(p.Value, "jdbc:") {
-				find = redact.Passwords
-			}
-			for _, at := range slices.Backward(find(p.Value)) {
+			for _, at := range slices.Backward(passwordsIn(p.Value)) {
 				if password := p.Value[at.Start:at.End]; !strings.Contains(password, "{") && !strings.HasSuffix(p.Value[:at.Start], "#") {
 					p.Value = p.Value[:at.Start] + c.lift(n, nifi.Property{Name: p.Name, Value: password}, "password") + p.Value[at.End:]
 				}
 			}
 		}
 	}
+}
+
+func passwordsIn(value string) []redact.Span {
+	if strings.HasPrefix(value, "jdbc:") {
+		return redact.Passwords(value)
+	}
+	return redact.URLPasswords(value)
+}
+
+// looksSecret is for a parameter or variable that NiFi did not mark.
+func looksSecret(name, value string) bool {
+	return value != "" && ((*decl.Component)(nil).Secrecy(name) == decl.Secret || len(passwordsIn(value)) > 0)
 }
 
 // lift declares a secret at the root, where all that a user must give stands together, and returns a reference to it.
@@ -124,7 +132,7 @@ func (c *converter) nameVariables() map[string]string {
 func (c *converter) reviewPlainSecrets() {
 	var names []string
 	review := func(name, value string) {
-		if value != "" && ((*decl.Component)(nil).Secrecy(name) == decl.Secret || len(redact.URLPasswords(value)) > 0) {
+		if looksSecret(name, value) {
 			names = append(names, name)
 		}
 	}

@@ -29,7 +29,7 @@ func TestAServiceFromElsewhereIsOneNeed(t *testing.T) {
 	from := fed(converting("id-1", "id-2"))
 	from.External = map[string]string{"id-1": "JsonTreeReader"}
 	convert(t, from).finds("need json-tree-reader: outside the file", "need record-writer: outside the file").lacks("id-").
-		has("type: JsonTreeReader placeholder: it is defined outside the file", "Record Reader: json-tree-reader Record Writer: record-writer")
+		has("# Placeholder: it is defined outside", "type: JsonTreeReader placeholder: it is defined outside the file", "Record Reader: json-tree-reader Record Writer: record-writer")
 }
 
 func TestAServicesTroubleIsReportedOnceAndStopsItsUsers(t *testing.T) {

@@ -77,11 +77,14 @@ func (c *converter) prepare(n *node) {
 	for _, p := range u.properties {
 		for _, used := range c.useAll(n, p.Name, p.Value) {
 			used.Sensitive = used.Sensitive || used.context == nil && p.Sensitive
+			used.shown = used.shown || u.Declared.Secrecy(p.Name) == decl.Public
 		}
 		c.refer(n, p)
 	}
 	if n.processor != nil {
-		c.useAll(n, "", n.processor.Period)
+		for _, used := range c.useAll(n, "", n.processor.Period) {
+			used.shown = true
+		}
 	}
 	if n.kind == flow.KindService {
 		c.serviceRank[n] = len(c.serviceRank)
