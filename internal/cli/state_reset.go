@@ -34,7 +34,8 @@ func (a *app) stateResetCommand() *cobra.Command {
 		Long: "Move a source, after saying what it will read again or skip, or forget a step's state.\n\n" +
 			"A Kafka consumer moves to start, end, a time with its zone, a period ago such as -2h, or offsets such as\n" +
 			"orders/0=120,orders/1=start. A cursor moves to start or a value, and a binlog to start, end, FILE:POSITION or\n" +
-			"a GTID set. copy:TABLE copies a table again.\n\n" +
+			"a GTID set. copy:TABLE copies a table again. ListFile moves to start, end or a time, UpdateAttribute's state to\n" +
+			"NAME=VALUE, and EnforceOrder to GROUP=NUMBER.\n\n" +
 			"While the flow is not running, a move uses the file and the -p flags of its last run. Repeat those flags that\n" +
 			"hold a secret.",
 		Example: "  weir state reset consume --to 2026-03-01T08:00:00Z",
