@@ -7,6 +7,7 @@ import "embed"
 //
 //go:embed LICENSE go.mod go.sum
 //go:embed internal/decl/*[^s]t.go internal/decl/*[^t].go
+//go:embed internal/decl/comments/*[^t].go
 //go:embed internal/engine/*[^e]st.go internal/engine/*[^s]t.go internal/engine/*[^t].go
 //go:embed internal/engine/queue/*[^s]t.go internal/engine/queue/*[^t].go
 //go:embed internal/engine/workers/*[^s]t.go internal/engine/workers/*[^t].go
@@ -18,6 +19,7 @@ import "embed"
 //go:embed internal/formats/excerpt/*[^t].go
 //go:embed internal/formats/json/*[^s]t.go internal/formats/json/*[^t].go
 //go:embed internal/formats/shape/*[^t].go
+//go:embed internal/heap/*[^t].go
 //go:embed internal/lang/cron/*[^t].go
 //go:embed internal/lang/expr/*[^e]st.go internal/lang/expr/*[^s]t.go internal/lang/expr/*[^t].go internal/lang/expr/*[^t]est.go
 //go:embed internal/lang/java/*[^s]t.go internal/lang/java/*[^t].go
@@ -26,6 +28,8 @@ import "embed"
 //go:embed internal/lang/recordpath/*[^s]t.go internal/lang/recordpath/*[^t].go
 //go:embed internal/lang/suggest/*[^t]est.go
 //go:embed internal/plan/*[^t].go
+//go:embed internal/plugin/child/*[^t].go
+//go:embed internal/plugin/wire/*[^t].go internal/plugin/wire/*[^t]est.go
 //go:embed internal/provenance/*[^s]t.go internal/provenance/*[^t].go
 //go:embed internal/redact/*[^s]t.go internal/redact/*[^t].go
 //go:embed internal/store/*[^s]t.go internal/store/*[^t].go

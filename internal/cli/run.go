@@ -137,8 +137,10 @@ func (a *app) execute(ctx context.Context, j job) (summary *progress.Summary, er
 		log.Warn(reminder)
 	}
 	stopWatching, stopFollowing := watch(flow.Engine), outside.Follow(ctx, flow.Engine.Status)
+	stopPlugins := a.followPlugins(ctx, j, flow.Engine, log)
 	err = flow.Engine.Run(ctx, j.RunOptions)
 	interrupted := ctx.Err() != nil
+	stopPlugins()
 	stopWatching()
 	stopFollowing()
 	last := flow.Engine.Status()

@@ -1,16 +1,15 @@
 package main
 
 import (
-	"cmp"
-	"go/ast"
-	"go/parser"
-	"go/token"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 
 	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/decl/comments"
 )
 
 const module = "github.com/weirflow/weir/"
@@ -54,56 +53,14 @@ func placesOf(c *decl.Component) []place {
 }
 
 func readPackage(root, importPath string, into map[string]string) error {
-	sources, err := filepath.Glob(filepath.Join(root, strings.TrimPrefix(importPath, module), "*.go"))
+	files := os.DirFS(filepath.Join(root, strings.TrimPrefix(importPath, module)))
+	names, err := fs.Glob(files, "*.go")
 	if err != nil {
 		return err
 	}
-	for _, source := range sources {
-		if strings.HasSuffix(source, "_test.go") {
-			continue
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), source, nil, parser.ParseComments|parser.SkipObjectResolution)
-		if err != nil {
-			return err
-		}
-		for _, declaration := range file.Decls {
-			if group, ok := declaration.(*ast.GenDecl); ok && group.Tok == token.TYPE {
-				readTypes(group, importPath, into)
-			}
-		}
+	found, err := comments.Read(files, names)
+	for key, text := range found {
+		into[importPath+"."+key] = text
 	}
-	return nil
-}
-
-func readTypes(group *ast.GenDecl, importPath string, into map[string]string) {
-	for _, spec := range group.Specs {
-		t := spec.(*ast.TypeSpec)
-		key := importPath + "." + t.Name.Name
-		into[key] = unwrap(cmp.Or(t.Doc, group.Doc).Text())
-		if body, ok := t.Type.(*ast.StructType); ok {
-			for _, field := range body.Fields.List {
-				for _, name := range field.Names {
-					into[key+"."+name.Name] = unwrap(cmp.Or(field.Doc, field.Comment).Text())
-				}
-			}
-		}
-	}
-}
-
-// unwrap puts each paragraph of a comment on one line. Indented lines, which are lists and examples, keep theirs.
-func unwrap(comment string) string {
-	var out strings.Builder
-	flowing := false
-	for line := range strings.Lines(strings.TrimSpace(comment)) {
-		line = strings.TrimRight(line, "\n")
-		prose := line != "" && line[0] != ' ' && line[0] != '\t'
-		if prose && flowing {
-			out.WriteByte(' ')
-		} else if out.Len() > 0 {
-			out.WriteByte('\n')
-		}
-		out.WriteString(line)
-		flowing = prose
-	}
-	return out.String()
+	return err
 }

@@ -230,9 +230,9 @@ func TestAStoppedStepStaysStoppedWhenItsPluginArrives(t *testing.T) {
 	r.receive("a/1.0.0/1")
 }
 
-// The route's spelling differs from the declared one, so the queue behind the step has another name while it is gone.
+// The route has the relationship's older name, so the queue behind the step has another name while it is gone.
 func TestAStepWhosePluginHasGoneWaitsWithItsQueues(t *testing.T) {
-	r := start(t, "Stamp", "Success")
+	r := start(t, "Stamp", "stamped")
 	r.put("one", "stamps 1.0.0 plain")
 	r.Do("POST /flows/shop/stop", object{"parts": []string{"collect"}}).OK()
 	r.queue("a", "collect")

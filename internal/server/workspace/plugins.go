@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -128,11 +127,11 @@ func (f *Flow) fitToStored(r *Revision) {
 
 // respelt finds a queue between the same two steps. A route's relationship has its declared name while its plug-in is
 // there, which a version may change, and the name as written while it is not.
-func respelt(p *plan.Plan, q plan.Queue) (to plan.Queue, found bool) {
+func respelt(p *plan.Plan, q plan.Queue) (plan.Queue, bool) {
 	for _, c := range p.Connections {
-		if c.From == q.From && c.To == q.To && (!found || strings.EqualFold(c.Relationship, q.Relationship)) {
-			to, found = c.Queue(), true
+		if c.From == q.From && c.To == q.To {
+			return c.Queue(), true
 		}
 	}
-	return to, found
+	return q, false
 }

@@ -43,7 +43,7 @@ type Stamp struct {
 	Separator string         `prop:"Separator" default:"/"`
 	Count     sdk.State[int] `state:"count"`
 	// The stamped FlowFiles.
-	Success sdk.Rel
+	Success sdk.Rel `was:"stamped"`
 }
 
 func (p *Stamp) Transform(_ context.Context, f *sdk.File) (sdk.Rel, error) {
