@@ -72,6 +72,7 @@ func TestNames(t *testing.T) {
 		whole      bool
 	}{
 		{"ConvertJSONToSQL", "convert-json-to-sql", true},
+		{"CSVwriter for CSVReader on SQLite", "csv-writer-for-csv-reader-on-sqlite", true},
 		{"PutS3Object", "put-s3-object", true},
 		{"CaptureChangeMySQL", "capture-change-mysql", true},
 		{"my_step.v2", "my_step.v2", true},

@@ -17,10 +17,12 @@ const maxName = 48
 
 var (
 	classVersion = regexp.MustCompile(`_\d+_\d+$`)
+	// acronym finds a common one that runs into a word in lower case, as in CSVwriter.
+	acronym = regexp.MustCompile(`(^|[^A-Z])(CSV|JSON|XML|SQL|HTTP|API|URL|CDC|DB)([a-z]{2})`)
 	// oneWord keeps names whole whose capitals mark no new word.
 	oneWord = strings.NewReplacer("MySQL", "Mysql", "PostgreSQL", "Postgresql", "MongoDB", "Mongodb", "MariaDB", "Mariadb", "DynamoDB", "Dynamodb",
 		"InfluxDB", "Influxdb", "MiNiFi", "Minifi", "NiFi", "Nifi", "FlowFile", "Flowfile", "XPath", "Xpath", "XQuery", "Xquery", "OAuth", "Oauth",
-		"HBase", "Hbase", "ElasticSearch", "Elasticsearch", "IDs", "Ids", "URLs", "Urls", "APIs", "Apis")
+		"SQLite", "Sqlite", "HBase", "Hbase", "ElasticSearch", "Elasticsearch", "IDs", "Ids", "URLs", "Urls", "APIs", "Apis")
 )
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
@@ -35,7 +37,7 @@ func slug(name string) (short string, whole bool) {
 	if plain && len(letters) <= maxName && strings.ContainsFunc(name, inWord) {
 		return name, true
 	}
-	letters, whole = []rune(oneWord.Replace(name)), true
+	letters, whole = []rune(acronym.ReplaceAllString(oneWord.Replace(name), "$1$2 $3")), true
 	var out []rune
 	gap, lastGap := false, 0
 	for i, r := range letters {
