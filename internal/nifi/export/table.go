@@ -55,10 +55,20 @@ var types = map[string]Type{
 	"ConsumeKafka":            consumeKafka,
 	"ConsumeKafkaRecord":      consumeKafka,
 	"ControlRate":             {Class: "processors.standard.ControlRate", Bundle: "standard"},
-	"ConvertAvroToJSON":       {Instead: "ConvertRecord with an AvroReader and a JsonRecordSetWriter"},
-	"ConvertJSONToAvro":       {Instead: "ConvertRecord with a JsonTreeReader and an AvroRecordSetWriter"},
-	"ConvertJSONToSQL":        {Instead: "PutDatabaseRecord with a JsonTreeReader, in place of this step and its PutSQL"},
-	"ConvertRecord":           {Class: "processors.standard.ConvertRecord", Bundle: "standard"},
+	"ConvertAvroToJSON": {
+		Was:     "processors.avro.ConvertAvroToJSON",
+		Instead: "ConvertRecord with an AvroReader and a JsonRecordSetWriter",
+	},
+	"ConvertJSONToAvro": {
+		Was:     "processors.kite.ConvertJSONToAvro",
+		Instead: "ConvertRecord with a JsonTreeReader and an AvroRecordSetWriter",
+	},
+	"ConvertJSONToSQL": {
+		Was:     "processors.standard.ConvertJSONToSQL",
+		Instead: "PutDatabaseRecord with a JsonTreeReader, in place of this step and its PutSQL",
+		Own:     []string{"Missing Table Strategy"},
+	},
+	"ConvertRecord": {Class: "processors.standard.ConvertRecord", Bundle: "standard"},
 	"DBCPConnectionPool": {
 		Class: "dbcp.DBCPConnectionPool", Bundle: "dbcp-service",
 		Own:    []string{"SSL Context Service"},
@@ -104,8 +114,12 @@ var types = map[string]Type{
 		Own:    []string{"SSL Context Service"},
 		adjust: jdbcPool,
 	},
-	"HortonworksSchemaRegistry": {Instead: "ConfluentSchemaRegistry or AvroSchemaRegistry"},
-	"IPLookupService":           {Class: "lookup.maxmind.IPLookupService", Bundle: "lookup-services"},
+	"HortonworksSchemaRegistry": {
+		Was:     "schemaregistry.hortonworks.HortonworksSchemaRegistry",
+		Instead: "ConfluentSchemaRegistry or AvroSchemaRegistry",
+		Own:     []string{"Communications Timeout"},
+	},
+	"IPLookupService": {Class: "lookup.maxmind.IPLookupService", Bundle: "lookup-services"},
 	"JoinEnrichment": {
 		Class: "processors.standard.JoinEnrichment", Bundle: "standard",
 		Own: []string{"Query Time Limit", "Maximum Held Size"},

@@ -59,6 +59,8 @@ func TestTheRowsAgreeWithNiFi(t *testing.T) {
 		}
 		if has := slices.Contains(f.In, export.Release); has != (row.Class != "") || has && f.Classes[0] != row.FullClass() {
 			t.Errorf("%s is exported as %q, and NiFi has %q in %q", c.Name, row.FullClass(), f.Classes, f.In)
+		} else if !has && strings.Join(f.Classes[:min(len(f.Classes), 1)], "") != strings.TrimSuffix("org.apache.nifi."+row.Was, "org.apache.nifi.") {
+			t.Errorf("%s was %q, and not %q", c.Name, f.Classes, row.Was)
 		} else if has {
 			agree(t, c, row, f)
 		}

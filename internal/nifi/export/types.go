@@ -13,8 +13,8 @@ const Release = "2.11.0"
 type Type struct {
 	// Class follows "org.apache.nifi.", and Bundle stands between "nifi-" and "-nar". Both are empty if NiFi 2 lacks it.
 	Class, Bundle string
-	// Instead is the nearest thing that NiFi 2 has, if it lacks this.
-	Instead string
+	// Instead is then the nearest thing that NiFi 2 has, and Was the class in NiFi 1, if that had one.
+	Instead, Was string
 
 	Keys map[string]string // NiFi's key, by Weir's name
 	Own  []string          // properties that NiFi never had
