@@ -79,14 +79,14 @@ func (p *UpdateAttribute) Transform(_ context.Context, f *sdk.File) (sdk.Rel, er
 	if p.Policy == ruleset.UseClone && len(matched) > 1 {
 		matched, cloning = matched[:1], matched[1:]
 	}
-	own, err := p.evaluate(f, scope, matched, make([]string, 0, 16)) // on the stack
+	own, values, err := p.evaluate(f, scope, matched, make([]string, 0, 16)) // on the stack
 	if err != nil {
 		return sdk.Rel{}, err
 	}
 	// All is evaluated before anything changes, so that each clone sees the FlowFile and the state as they were.
-	others := make([]update, len(cloning))
+	others, otherValues := make([]update, len(cloning)), make([][]string, len(cloning))
 	for i := range cloning {
-		if others[i], err = p.evaluate(f, scope, cloning[i:i+1], nil); err != nil {
+		if others[i], otherValues[i], err = p.evaluate(f, scope, cloning[i:i+1], nil); err != nil {
 			return sdk.Rel{}, err
 		}
 	}
@@ -94,47 +94,47 @@ func (p *UpdateAttribute) Transform(_ context.Context, f *sdk.File) (sdk.Rel, er
 	for i := range clones {
 		clones[i] = f.Fork()
 	}
-	p.apply(f, own)
+	p.apply(f, own, values)
 	for i, clone := range clones {
-		p.apply(clone, others[i])
+		p.apply(clone, others[i], otherValues[i])
 		clone.Route(p.Success)
 	}
 	return p.Success, nil
 }
 
-// An update is what will change in one FlowFile.
+// An update is what will change in one FlowFile. The actions' values go beside it, so that they can stay on the stack.
 type update struct {
 	actions []action
-	values  []string
 	doomed  []string
 	matched bool
 	rule    string
 }
 
-func (p *UpdateAttribute) evaluate(f *sdk.File, scope sdk.Attributes, matched []*rule, values []string) (u update, err error) {
-	actions := p.actionsOf(matched)
-	for _, a := range actions {
+func (p *UpdateAttribute) evaluate(f *sdk.File, scope sdk.Attributes, matched []*rule, values []string) (u update, _ []string, err error) {
+	u = update{actions: p.actionsOf(matched), matched: len(matched) > 0}
+	for _, a := range u.actions {
 		value, err := a.value.Eval(scope)
 		if err != nil {
-			return u, err
+			return u, nil, err
 		}
 		values = append(values, value)
 	}
-	u = update{actions: actions, values: values, matched: len(matched) > 0}
 	if u.matched {
 		if u.rule, err = matched[len(matched)-1].shownName(scope); err != nil {
-			return u, err
+			return u, nil, err
 		}
 	}
-	u.doomed, err = p.namesToDelete(f, matched)
-	return u, err
+	if u.matched || p.Delete.IsSet() {
+		u.doomed, err = p.namesToDelete(f, matched)
+	}
+	return u, values, err
 }
 
-func (p *UpdateAttribute) apply(f *sdk.File, u update) {
+func (p *UpdateAttribute) apply(f *sdk.File, u update, values []string) {
 	for i, a := range u.actions {
-		f.Set(a.attribute, u.values[i])
+		f.Set(a.attribute, values[i])
 		if p.stateful {
-			p.Variables.Set(f.Tx(), a.attribute, u.values[i])
+			p.Variables.Set(f.Tx(), a.attribute, values[i])
 		}
 	}
 	if u.matched {

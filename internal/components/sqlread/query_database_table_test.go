@@ -1,6 +1,7 @@
 package sqlread_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -142,4 +143,24 @@ func TestSettingsThatAreRefused(t *testing.T) {
 	d.wantError(err, "SQL Querry")
 	_, err = sdktest.Check(list, d.props(props{"Table Types": "TABLE, SYNONYM"}))
 	d.wantError(err, "SYNONYM")
+}
+
+func TestSeekTakesTimesAsJavaPrintsThem(t *testing.T) {
+	on(t, func(d *db) {
+		for i, c := range []struct{ kind, earlier, later, to string }{
+			{d.pick("DATETIME(3)", "TIMESTAMP"), "2024-03-01 08:00:00", "2024-03-01 08:00:00.001", "2024-03-01 08:00:00.0"},
+			{"DATE", "2024-03-01", "2024-03-02", "2024-03-01"},
+			{"TIME", "08:00:00", "08:00:01", "08:00:00.000"},
+			{d.pick("TIMESTAMP", "TIMESTAMPTZ"), "2024-03-01 08:00:00", "2024-03-02 08:00:00", "2024-03-02 08:00:00.0+12:00"},
+		} {
+			table := fmt.Sprint("t", i)
+			d.exec(fmt.Sprintf("CREATE TABLE %s (id INT PRIMARY KEY, at %s NOT NULL)", table, c.kind),
+				fmt.Sprintf("INSERT INTO %s VALUES (1, '%s'), (2, '%s')", table, c.earlier, c.later))
+			r := d.start(queryTable, props{"Table Name": table, "Columns to Return": "id", propCursors: "at"})
+			if _, err := r.Seek(c.to); err != nil {
+				d.Fatalf("%s: %v", c.kind, err)
+			}
+			d.want(r.Run(), "2")
+		}
+	}, mariadb, postgres)
 }
