@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -45,7 +46,7 @@ groups:
 func makeGolden(t *testing.T, folder string) {
 	w := &world{site: openSite(t, goldenKeys), values: map[string]string{}}
 	made := golden{Password: "what the operator remembers", Replies: map[string]any{}, Charts: map[string]any{}}
-	made.Secrets = slices.Concat(w.addGoldenFlow(), w.addGoldenTask())
+	made.Secrets = slices.Concat(w.addGoldenFlow(), w.addGoldenTask(), w.addGoldenImport())
 	made.Token = w.addGoldenUsers(made.Password)
 
 	const step = "GET /flows/orders/history?step=eu/say"
@@ -75,7 +76,7 @@ func makeGolden(t *testing.T, folder string) {
 		"/users", "/teams", "/grants", "/tokens?user=operator", "/flows", "/flows/orders/text", "/flows/orders/revisions",
 		"/flows/orders/diff?from=1", "/flows/orders/diff?from=2&to=3", "/contexts", "/contexts/live", "/endpoints", "/tasks/nightly",
 		"/tasks/nightly/messages", "/flows/nightly/alerting", "/flows/orders/samples/{sample}?as=hex", "/flows/orders/bulletins",
-		"/registries", "/flows/orders/versions", "/flows/orders/versions/diff?group=eu", "/resource-groups",
+		"/registries", "/flows/orders/versions", "/flows/orders/versions/diff?group=eu", "/resource-groups", "/flows/imported/nifi/reports",
 		"/audit?kind=change&until={stopped}", "/audit?kind=sign-in&until={stopped}", "/audit?kind=refusal&until={stopped}",
 	} {
 		request := "GET " + filled(path, w.values)
@@ -132,6 +133,16 @@ func (w *world) addGoldenTask() []goldenSecret {
 	w.do("PUT /flows/nightly/alerting", `{"revision": {revision}, "rules": [{"kind": "lag", "threshold": "500"}]}`)
 	w.do("POST /flows/nightly/alerting/webhooks", `{"name": "chat", "url": "https://chat.example.com/hook", "secret": "signing-secret"}`)
 	return []goldenSecret{{"nightly", 1, "till-password"}}
+}
+
+// addGoldenImport leaves a report with a finding that is open, and one that has been put right.
+func (w *world) addGoldenImport() []goldenSecret {
+	const file = `{"flowContents": {"name": "imported", "processors": [
+		{"identifier": "a", "name": "enrich", "type": "com.example.Enrich", "properties": {"Password": "imported-password"}},
+		{"identifier": "b", "name": "say", "type": "com.example.Say", "autoTerminatedRelationships": ["success"]}]}}`
+	w.Do("POST /nifi/import", object{"base64": base64.StdEncoding.EncodeToString([]byte(file)), "file": "imported.json"}).OK()
+	w.do("POST /flows/imported/edits", `{"revision": 1, "edits": [{"op": "set", "id": "say", "type": "LogAttribute"}]}`)
+	return []goldenSecret{{"imported", 2, "imported-password"}}
 }
 
 // addGoldenUsers returns a token of the operator.
