@@ -12,7 +12,7 @@ export const shortType = (type: string): string => type.replace(/^([a-z_]\w*\.)+
 /** Whether a part only stands in for one of NiFi's. A misspelt type does not, nor does a part that has been put right. */
 export function isPlaceholder(model: FlowModel, part: Part): boolean {
   if (part.kind !== "processor" && part.kind !== "service") return false;
-  if (part.placeholder || (part.unknown && shortType(part.type) !== part.type)) return true;
+  if (part.placeholder || (part.unknown && (part.importNote || shortType(part.type) !== part.type))) return true;
   if (!part.importNote) return false;
   // The mistakes of what is disabled are only warnings.
   const off = [part, ...model.pathTo(part.group)].some(({ disabled }) => disabled === "true");

@@ -16,7 +16,7 @@ import { useInspection, useMay } from "./inspection";
 import { StepNumbers, StepState } from "./Live";
 import { FaultsBelow, LooseFindings } from "./LooseFindings";
 import { OwnProperties } from "./OwnProperties";
-import { Placeholder } from "./Placeholder";
+import { explainsItself, Placeholder } from "./Placeholder";
 import { PluginVersion } from "./PluginVersion";
 import { PropertyForm } from "./PropertyForm";
 import { RetrySection } from "./Retry";
@@ -107,7 +107,7 @@ export function ProcessorView({ part }: { part: Processor }) {
     <>
       <Purpose part={part} component={query.data} />
       <StepNumbers id={part.id} />
-      <LooseFindings target={part.id} />
+      {!explainsItself(part) && <LooseFindings target={part.id} />}
       <Bulletins part={part.id} />
       <FaultsBelow part={part.id} />
       <Verify part={part} component={query.data ?? null} />
@@ -154,7 +154,7 @@ export function ServiceView({ part }: { part: Service }) {
   const lead = (
     <>
       <Purpose part={part} component={query.data} />
-      <LooseFindings target={part.id} errorsOnly />
+      {!explainsItself(part) && <LooseFindings target={part.id} errorsOnly />}
       <Bulletins part={part.id} />
       <Verify part={part} component={query.data ?? null}>
         <ServiceSwitch service={part} />

@@ -1,6 +1,7 @@
 import { FolderOpen, Plus } from "lucide-react";
 import { type Group, root } from "../flow/model";
 import { useModel } from "../flow/open";
+import { shortType } from "../flow/types";
 import { openGroup, useGroup } from "../flow/view";
 import { count } from "../i18n/format";
 import { GroupValues } from "../parameters/GroupValues";
@@ -39,7 +40,7 @@ function Services({ group }: { group: string }) {
         <Paged label={t("services")} items={services}>
           {(service) => (
             <PartLink key={service.id} id={service.id}>
-              {service.name !== service.type && <span className="clip">{service.type}</span>}
+              {service.name !== service.type && <span className="clip">{shortType(service.type)}</span>}
               <ServiceState service={service} />
             </PartLink>
           )}

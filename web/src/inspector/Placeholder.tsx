@@ -13,6 +13,10 @@ async function clear({ id, name, placeholder = "" }: Processor | Service): Promi
   if (await ask(question)) await edit([{ op: "set", id, placeholder: "" }], t("unplaced", { name }));
 }
 
+/** Its problem as a whole would only repeat its reason. */
+export const explainsItself = ({ placeholder, unknown, importNote }: Processor | Service): boolean =>
+  !!(placeholder || (unknown && importNote));
+
 /** Says why a part from NiFi cannot start, and offers the ways out. */
 export function Placeholder({ part }: { part: Processor | Service }) {
   const editable = useMay("edit", [part.id]);

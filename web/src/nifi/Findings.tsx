@@ -137,9 +137,9 @@ export function Findings({ title, help, findings, notes, lead, remedy, children 
           return (
             first && (
               <Item key={key} look={notes ? "note" : first.settled ? "settled" : "open"}>
-                <Places places={same} lead={lead} />
                 <p className="prose">{first.reason}</p>
                 {first.replacement && <Replacement text={first.replacement} />}
+                <Places places={same} lead={lead} />
                 {remedy?.(first)}
               </Item>
             )

@@ -41,21 +41,35 @@ async function uploadOf(file: File): Promise<Upload> {
   return { base64: await base64Of(file), file: file.name };
 }
 
-function KeyPrompt({ encrypted, tryKey }: { encrypted: number; tryKey(key: string): Promise<void> }) {
-  const [key, setKey] = useState("");
-  const trying = useAction(tryKey);
-  const error = trying.problem && (trying.problem.at("key") ?? trying.problem.detail);
+interface KeyPromptProps {
+  encrypted: number;
+  value: string;
+  /** Why an import with it was refused. */
+  refusal?: string;
+  onChange(key: string): void;
+  onTry(): Promise<void>;
+}
+
+function KeyPrompt({ encrypted, value, refusal, onChange, onTry }: KeyPromptProps) {
+  const trying = useAction(onTry);
+  const error = trying.problem?.detail ?? refusal;
   return (
     <form
       className={styles.key}
       onSubmit={(event) => {
         event.preventDefault();
-        if (key) void trying.run(key);
+        if (value) void trying.run();
       }}
     >
       <Field label={t("key")} help={t("keyHelp", { count: encrypted, number: count(encrypted) })} error={error}>
         <div className="row">
-          <Input type="password" autoComplete="new-password" className={styles.value} value={key} onChange={setKey} />
+          <Input
+            type="password"
+            autoComplete="new-password"
+            className={styles.value}
+            value={value}
+            onChange={onChange}
+          />
           <Button type="submit" icon={KeyRound} busy={trying.busy}>
             {t("decrypt")}
           </Button>
@@ -72,10 +86,11 @@ interface PreviewProps {
 }
 
 function Preview({ upload, first, to }: PreviewProps) {
-  const [opened, setOpened] = useState<{ key: string; imported: Schema<"NifiImported"> }>();
+  const [opened, setOpened] = useState<Schema<"NifiImported">>();
+  const [key, setKey] = useState("");
   const [name, setName] = useState("");
   const [values, setValues] = useState<Record<string, string>>({});
-  const { report, name: usualName } = opened?.imported ?? first;
+  const { report, name: usualName } = opened ?? first;
   const make = useAction(() => {
     // What the key has opened since is asked for no more.
     const typed = report.needs.flatMap(({ parameter = "" }) =>
@@ -83,12 +98,12 @@ function Preview({ upload, first, to }: PreviewProps) {
     );
     return to.make({
       ...upload,
-      key: opened?.key,
+      key: key || undefined,
       name: name.trim() || undefined,
       parameters: Object.fromEntries(typed),
     });
   });
-  const tryKey = async (key: string) => setOpened({ key, imported: await to.preview({ ...upload, key }) });
+  const tryKey = async () => setOpened(await to.preview({ ...upload, key }));
   const fieldFor = (need: Finding) => {
     const { parameter, declared } = need;
     if (!parameter || !declared) return null;
@@ -102,12 +117,20 @@ function Preview({ upload, first, to }: PreviewProps) {
           <h2 className="prose">{upload.file || t("pastedText")}</h2>
           <p className="soft">{describeFile(report)}</p>
         </div>
-        {report.encrypted > 0 && <KeyPrompt encrypted={report.encrypted} tryKey={tryKey} />}
+        {!opened && report.encrypted > 0 && (
+          <KeyPrompt
+            encrypted={report.encrypted}
+            value={key}
+            refusal={make.problem?.at("key")}
+            onChange={setKey}
+            onTry={tryKey}
+          />
+        )}
         {opened && <Notice tone="added">{t("decrypted")}</Notice>}
         <Form
           label={t("title")}
           action={make}
-          fields={["name"]}
+          fields={["name", "key"]}
           submit={t("import")}
           onSubmit={make.run}
           onCancel={to.cancel}
@@ -141,7 +164,7 @@ function Reading({ file, turn, to }: { file: File; turn: number; to: Destination
   const { detail, code } = asProblem(error);
   const actions = (
     <>
-      {code === "offline" && <Button onClick={() => refetch()}>{common("tryAgain")}</Button>}
+      {code !== "invalid" && <Button onClick={() => refetch()}>{common("tryAgain")}</Button>}
       <Button onClick={chooseFile}>{t("another")}</Button>
       <Button kind="quiet" onClick={to.cancel}>
         {common("cancel")}

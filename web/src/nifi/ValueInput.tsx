@@ -1,4 +1,4 @@
-import { Input } from "../ui/Field";
+import { Input, TextArea } from "../ui/Field";
 import styles from "./nifi.module.css";
 import type { Finding } from "./reports";
 import { t } from "./words";
@@ -12,15 +12,8 @@ interface ValueInputProps {
 /** For the parameter that a need names. */
 export function ValueInput({ need: { parameter = "", declared }, value, onChange }: ValueInputProps) {
   const label = t(declared?.secret ? "secretFor" : "valueFor", { parameter });
-  return (
-    <Input
-      type={declared?.secret ? "password" : "text"}
-      autoComplete={declared?.secret ? "new-password" : "off"}
-      aria-label={label}
-      placeholder={label}
-      className={styles.value}
-      value={value}
-      onChange={onChange}
-    />
-  );
+  const shared = { "aria-label": label, placeholder: label, className: styles.value, value, onChange };
+  // An input would drop the line breaks of a query.
+  if (!declared?.secret) return <TextArea rows={1} spellCheck={false} {...shared} />;
+  return <Input type="password" autoComplete="new-password" {...shared} />;
 }

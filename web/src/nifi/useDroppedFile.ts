@@ -10,7 +10,8 @@ export function useDroppedFile(take: (file: File) => unknown, enabled: boolean):
     const listening = new AbortController();
     const { signal } = listening;
     const isForInput = ({ target }: Event) => target instanceof HTMLInputElement && target.type === "file";
-    const over = (event: DragEvent) => event.dataTransfer?.types.includes("Files") && event.preventDefault();
+    const over = (event: DragEvent) =>
+      event.dataTransfer?.types.includes("Files") && !isForInput(event) && event.preventDefault();
     const drop = (event: DragEvent) => {
       const file = event.dataTransfer?.files[0];
       if (!file || event.defaultPrevented || isForInput(event)) return;

@@ -38,7 +38,7 @@ function Uses({ uses }: { uses: File["usedBy"] }) {
       {uses.slice(0, mostUses).map(({ flow, flowName, part, type }) => (
         <li key={`${flow}/${part}`} className="prose">
           <Link href={flowPath(flow, { part })}>{`${flowName} / ${part.replace(/^service:/, "")}`}</Link>
-          {type.includes("@") && <span className="soft small"> {t("held")}</span>}
+          {type.includes("@") && <div className="soft small">{t("held")}</div>}
         </li>
       ))}
       {uses.length > mostUses && <li className="soft">{t("more", { number: count(uses.length - mostUses) })}</li>}
@@ -64,7 +64,8 @@ const columns = (): Column<File>[] => [
       <ul>
         {components.map(({ type, summary }) => (
           <li key={type} className="prose">
-            {type} <span className="soft small">{summary}</span>
+            {type}
+            <div className="soft small">{summary}</div>
           </li>
         ))}
       </ul>

@@ -13,7 +13,7 @@ export const en = {
   restarts: "Restarted {{number}} times",
   lastFault: "Last fault: {{cause}}",
   earlierStays: "Its earlier build stays in use.",
-  held: "(held to this version)",
+  held: "Held to this version",
   more: "and {{number}} more",
   none: "No plug-ins",
   noneHelp:

@@ -16,7 +16,7 @@ export const es: Translation<typeof en> = {
   restarts: "Reiniciado {{number}} veces",
   lastFault: "Último fallo: {{cause}}",
   earlierStays: "Sigue en uso su compilación anterior.",
-  held: "(fijado a esta versión)",
+  held: "Fijado a esta versión",
   more: "y {{number}} más",
   none: "No hay complementos",
   noneHelp:

@@ -15,7 +15,7 @@ export const zh: Translation<typeof en> = {
   restarts: "已重启 {{number}} 次",
   lastFault: "最近一次故障：{{cause}}",
   earlierStays: "仍在使用它之前的构建。",
-  held: "（固定在此版本）",
+  held: "固定在此版本",
   more: "还有 {{number}} 个",
   none: "没有插件",
   noneHelp: "“weir plugin new NAME”会生成一个起步项目。把它构建到插件文件夹后，就会出现在这里和添加框中。",
