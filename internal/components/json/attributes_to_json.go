@@ -9,8 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/weirflow/weir/internal/formats"
+	"github.com/weirflow/weir/internal/formats/convert"
+	jsonformat "github.com/weirflow/weir/internal/formats/json"
 	"github.com/weirflow/weir/internal/lang/java"
 	"github.com/weirflow/weir/internal/lang/jsonpath"
 	"github.com/weirflow/weir/internal/lang/jsonstring"
@@ -46,7 +47,7 @@ type AttributesToJSON struct {
 	// ESCAPED writes every value as a string. NESTED writes a value that is wrapped in {} or [] as JSON, and fails the
 	// FlowFile if it is not valid.
 	Strategy string `prop:"JSON Handling Strategy" values:"ESCAPED|NESTED" default:"ESCAPED"`
-	// Indents the JSON, one value to a line.
+	// Indents the JSON, one member to a line.
 	Pretty bool `prop:"Pretty Print" default:"false" when:"Destination=flowfile-content"`
 
 	// FlowFiles with their JSON.
@@ -54,10 +55,12 @@ type AttributesToJSON struct {
 	// FlowFiles with an attribute that cannot be written as JSON.
 	Failure sdk.Rel
 
-	listed []string
+	listed    []string
+	documents *jsonformat.Documents
 }
 
 func (p *AttributesToJSON) Validate() error {
+	p.documents = jsonformat.NewDocuments(formats.MaxHeld)
 	for name := range strings.SplitSeq(p.List, ",") {
 		if name = strings.TrimSpace(name); name != "" && !slices.Contains(p.listed, name) {
 			p.listed = append(p.listed, name)
@@ -89,13 +92,21 @@ func (p *AttributesToJSON) Transform(_ context.Context, f *sdk.File) (sdk.Rel, e
 	}
 	content := bytes.Clone(object)
 	if p.Pretty {
-		if content, err = jsontext.AppendFormat(nil, content, jsontext.WithIndent("  ")); err != nil {
+		if content, err = p.indented(content); err != nil {
 			return p.Failure, fmt.Errorf("indent the JSON: %w", err)
 		}
 	}
 	f.SetContent(content)
 	f.Set(attrMIMEType, "application/json")
 	return p.Success, nil
+}
+
+func (p *AttributesToJSON) indented(object []byte) ([]byte, error) {
+	value, err := p.documents.Read(object)
+	if err != nil {
+		return nil, err
+	}
+	return (&convert.JSONStyle{Pretty: true, Scientific: true}).Append(nil, value)
 }
 
 func (p *AttributesToJSON) appendListed(object []byte, f *sdk.File) (_ []byte, err error) {
