@@ -20,6 +20,7 @@ type JoltTransformRecord struct {
 	Reader record.ReaderService `prop:"Record Reader" was:"jolt-record-record-reader"`
 	// Writes the reshaped records. A schema that it inherits is one that fits them all.
 	Writer record.WriterService `prop:"Record Writer" was:"jolt-record-record-writer"`
+	recordstep.Scope
 
 	// The reshaped records.
 	Success sdk.Rel
@@ -37,7 +38,7 @@ func (p *JoltTransformRecord) Validate() error {
 }
 
 func (p *JoltTransformRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	return recordstep.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
+	return p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
 		spec, err := p.specFor(f)
 		if err != nil {
 			return p.Failure, err

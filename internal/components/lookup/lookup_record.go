@@ -21,6 +21,7 @@ type LookupRecord struct {
 	Reader record.ReaderService `prop:"Record Reader" was:"record-reader"`
 	// Writes the outgoing records.
 	Writer record.WriterService `prop:"Record Writer" was:"record-writer"`
+	recordstep.Scope
 	// The service to ask.
 	Service record.LookupService `prop:"Lookup Service" was:"lookup-service"`
 	// Selects nested records, or arrays of them, to look up each on its own. The other paths then start from there.
@@ -80,7 +81,7 @@ func (p *LookupRecord) Open(context.Context, *sdk.Env) error {
 }
 
 func (p *LookupRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	return recordstep.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
+	return p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
 		e, err := p.newEnricher(ctx, f)
 		if err != nil {
 			return p.Failure, err

@@ -24,6 +24,7 @@ type QueryRecord struct {
 	Reader record.ReaderService `prop:"Record Reader" was:"record-reader"`
 	// Writes each query's results.
 	Writer record.WriterService `prop:"Record Writer" was:"record-writer"`
+	recordstep.Scope
 	// Pass on a result that has no records. One that carries tombstones is always passed on.
 	IncludeEmpty bool `prop:"Include Zero Record FlowFiles" was:"include-zero-record-flowfiles" default:"true"`
 	// The fewest digits that a computed decimal has in the result's schema. It gets more where its values need them.
@@ -76,7 +77,7 @@ func (p *QueryRecord) Close(context.Context) error { return p.running.pool.Close
 // Transform runs every query over one FlowFile, which it reads once for all of them.
 func (p *QueryRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
 	f.Set(routeAttribute, "failure") // until it is known to be otherwise
-	return recordstep.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
+	return p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
 		q := querying{QueryRecord: p, file: f, pass: pass}
 		if err := q.run(ctx); err != nil {
 			return sdk.Rel{}, err

@@ -18,6 +18,7 @@ type ConvertRecord struct {
 	Reader record.ReaderService `prop:"Record Reader" was:"record-reader"`
 	// Writes the outgoing records.
 	Writer record.WriterService `prop:"Record Writer" was:"record-writer"`
+	recordstep.Scope
 	// Pass on a FlowFile that has no records. One that carries tombstones is always passed on.
 	IncludeEmpty bool `prop:"Include Zero Record FlowFiles" was:"include-zero-record-flowfiles" default:"true"`
 
@@ -29,7 +30,7 @@ type ConvertRecord struct {
 
 // Transform converts one FlowFile.
 func (p *ConvertRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	return recordstep.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
+	return p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
 		written, err := pass.Rewrite(p.Writer, nil)
 		if err == nil && written == 0 && (!p.IncludeEmpty || pass.Rejected() > 0) {
 			f.Drop()

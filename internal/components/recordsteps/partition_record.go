@@ -20,6 +20,7 @@ type PartitionRecord struct {
 	Reader record.ReaderService `prop:"Record Reader" was:"record-reader"`
 	// Writes the partitions.
 	Writer record.WriterService `prop:"Record Writer" was:"record-writer"`
+	recordstep.Scope
 	// Each value is a RecordPath to partition by. Where it selects one plain value that is not null, the partition gets
 	// that as an attribute of the property's name.
 	Paths sdk.Dynamic[sdk.Expr[recordpath.Path]]
@@ -42,7 +43,7 @@ func (p *PartitionRecord) Validate() error {
 
 // Transform partitions one FlowFile.
 func (p *PartitionRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	return recordstep.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
+	return p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
 		paths := make([]sdk.Named[recordpath.Path], len(p.Paths))
 		for i, each := range p.Paths {
 			path, err := each.Value.Eval(f)

@@ -21,6 +21,7 @@ type SplitRecord struct {
 	Reader record.ReaderService `prop:"Record Reader"`
 	// Writes the parts.
 	Writer record.WriterService `prop:"Record Writer"`
+	recordstep.Scope
 	// The most records in a part. With 1, each is written on its own, so JSON has no array around it.
 	Size sdk.Expr[int] `prop:"Records Per Split" min:"1"`
 
@@ -34,7 +35,7 @@ type SplitRecord struct {
 
 // Transform splits one FlowFile.
 func (p *SplitRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	return recordstep.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
+	return p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
 		size, err := p.Size.Eval(f)
 		if err != nil {
 			return p.Failure, err

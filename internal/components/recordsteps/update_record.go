@@ -23,6 +23,7 @@ type UpdateRecord struct {
 	Reader record.ReaderService `prop:"Record Reader" was:"record-reader"`
 	// Writes the changed records.
 	Writer record.WriterService `prop:"Record Writer" was:"record-writer"`
+	recordstep.Scope
 	// What the values of the properties are. A literal one is a text, whose expressions can read field.name, field.value,
 	// field.type and record.index. In a RecordPath, a dot is the field being set.
 	Strategy string `prop:"Replacement Value Strategy" was:"replacement-value-strategy" default:"literal-value" values:"literal-value|record-path-value"`
@@ -80,7 +81,7 @@ func (p *UpdateRecord) compile(name string, value sdk.Expr[string]) (a assignmen
 
 // Transform changes the records of one FlowFile.
 func (p *UpdateRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	return recordstep.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
+	return p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
 		assignments, err := p.assignmentsFor(f)
 		if err != nil {
 			return p.Failure, err

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/weirflow/weir/internal/kit/js"
+	"github.com/weirflow/weir/internal/kit/recordstep"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -14,6 +15,7 @@ type PerRecord struct {
 	Reader record.ReaderService `prop:"Record Reader"`
 	// Writes the outgoing records.
 	Writer record.WriterService `prop:"Record Writer"`
+	recordstep.Scope
 	// The script's language. It must be set to ECMAScript or JavaScript: the default is NiFi's, and is refused.
 	Engine string `prop:"Script Engine" was:"Script Language" default:"Groovy"`
 	Script

@@ -27,7 +27,7 @@ type ScriptedFilterRecord struct {
 
 // Transform filters one FlowFile.
 func (p *ScriptedFilterRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	return recordstep.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
+	return p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
 		e, kept := p.evaluator(ctx, f), pass.Output(p.Writer, pass.Schema)
 		err := pass.Each(func(r record.Record) error {
 			keep, err := e.keeps(r)

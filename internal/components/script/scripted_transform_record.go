@@ -25,7 +25,7 @@ type ScriptedTransformRecord struct {
 
 // Transform runs the script over one FlowFile.
 func (p *ScriptedTransformRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	return recordstep.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
+	return p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
 		var counts, unused tally
 		rehearsal := p.evaluator(ctx, f)
 		rehearsal.options.Log = nil

@@ -35,6 +35,8 @@ type Pass struct {
 	forks   []*sdk.File
 	outputs []*Output
 
+	allOrNothing bool
+
 	// Rejections wait for the end, since they must not leave if the FlowFile fails whole.
 	rejections    []rejection
 	rejectedBytes int
@@ -51,7 +53,11 @@ type rejection struct {
 // Then all of the Pass's forks are dropped, and f fails whole with the reason in ErrorAttribute. So it does if every
 // record was bad.
 func Run(ctx context.Context, f *sdk.File, service record.ReaderService, work func(*Pass) (sdk.Rel, error)) (sdk.Rel, error) {
-	p := &Pass{ctx: ctx, file: f, service: service, input: f.Input()}
+	return Scope{}.Run(ctx, f, service, work)
+}
+
+func (p *Pass) transform(work func(*Pass) (sdk.Rel, error)) (sdk.Rel, error) {
+	ctx, f := p.ctx, p.file
 	to, err := p.run(work)
 	if ctx.Err() != nil || sdk.IsTransient(err) || sdk.IsHalt(err) {
 		return sdk.Rel{}, errors.Join(err, ctx.Err())
@@ -173,6 +179,9 @@ func (p *Pass) Reject(r record.Record, reason error) error {
 }
 
 func (p *Pass) reject(r rejection) error {
+	if p.allOrNothing {
+		return errors.New(r.reason.Error()) // not wrapped, as below
+	}
 	if p.asItCame == nil {
 		p.asItCame = p.file.Fork()
 	}

@@ -1,0 +1,20 @@
+package recordstep
+
+import (
+	"context"
+
+	"github.com/weirflow/weir/sdk"
+	"github.com/weirflow/weir/sdk/record"
+)
+
+// Scope is the property that says how much a bad record takes with it.
+type Scope struct {
+	// What fails when a record cannot be used: only the record or, as in NiFi, its whole FlowFile, of which nothing is passed on.
+	FailureScope string `prop:"Failure Scope" default:"record" values:"record|flowfile"`
+}
+
+// Run is like the function Run, but can fail f whole at its first bad record.
+func (s Scope) Run(ctx context.Context, f *sdk.File, service record.ReaderService, work func(*Pass) (sdk.Rel, error)) (sdk.Rel, error) {
+	p := &Pass{ctx: ctx, file: f, service: service, input: f.Input(), allOrNothing: s.FailureScope == "flowfile"}
+	return p.transform(work)
+}
