@@ -108,14 +108,15 @@ func startsFormula(text string) bool {
 
 func (p *printer) needsQuotes(text string, first bool) bool {
 	if text == "" {
-		return false
+		return first
 	}
 	for i := range len(text) {
 		if p.special[text[i]] {
 			return true
 		}
 	}
-	return text[0] <= ' ' || text[len(text)-1] <= ' ' || text == p.Dialect.Null || first && p.misleadsAsFirst(text)
+	// As in NiFi, and since many readers take # for the start of a comment.
+	return text[0] <= '#' || text[len(text)-1] <= ' ' || text == p.Dialect.Null || first && p.misleadsAsFirst(text)
 }
 
 // misleadsAsFirst tells whether a reader would take the start of a row for something else.
