@@ -154,7 +154,7 @@ func (s *sqlFeeder) settle(it *item) {
 	if reason == nil {
 		return
 	}
-	if f.Set(attrErrorMessage, reason.Message); reason.Code != 0 || reason.State != "" {
+	if f.Set(attrErrorMessage, reason.Message); reason.Code != 0 {
 		f.Set(attrErrorCode, strconv.Itoa(reason.Code))
 	}
 	if reason.State != "" {

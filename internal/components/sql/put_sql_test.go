@@ -62,7 +62,7 @@ func TestFoldingKeepsOrderAndFailsOneStatementAlone(t *testing.T) {
 		result := r.Run()
 		failed := d.wantFailures(result, "v", "v")[0]
 		equal(d, failed.Attributes["error.message"], failed.Reason)
-		equal(d, failed.Attributes["error.code"]+" "+failed.Attributes["error.sql.state"], d.pick("1048 23000", "0 23502", "1299 "))
+		equal(d, failed.Attributes["error.code"]+" "+failed.Attributes["error.sql.state"], d.pick("1048 23000", " 23502", "1299 "))
 		equal(d, len(result.Files("success")), 298)
 		d.want(content, "0|v297", "1|v298", "2|v296")
 	})
