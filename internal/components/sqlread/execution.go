@@ -10,9 +10,6 @@ import (
 	"github.com/weirflow/weir/sdk"
 )
 
-// resultName is what NiFi calls the record of a query.
-const resultName = "NiFi_ExecuteSQL_Record"
-
 // An execution is one run of ExecuteSQL's query.
 type execution struct {
 	*executor
@@ -23,6 +20,7 @@ type execution struct {
 	after              []string
 
 	session   *session
+	query     string // the statement that runs
 	result    *result
 	shape     *shape // of the present result, from its first FlowFile on
 	results   int    // those with columns that have ended
@@ -73,7 +71,7 @@ func (e *execution) startStatement() (err error) {
 	if e.result, err = e.session.query(e.rest[0].sql, e.rest[0].args...); err != nil {
 		return fmt.Errorf("run the query: %w", err)
 	}
-	e.rest, e.took = e.rest[1:], e.took+time.Since(started)
+	e.query, e.rest, e.took = e.rest[0].sql, e.rest[1:], e.took+time.Since(started)
 	return nil
 }
 
@@ -122,7 +120,8 @@ func (e *execution) newFile(tx *sdk.Tx) *sdk.File {
 
 func (e *execution) write(ctx context.Context, f *sdk.File) (int, error) {
 	if e.shape == nil {
-		e.shape = e.format.shape(resultName, e.result.columns, e.session.conn.Profile())
+		profile := e.session.conn.Profile()
+		e.shape = e.format.shape(resultName(profile.Syntax, e.query), e.result.columns, profile)
 	}
 	started := time.Now()
 	count, err := e.shape.writePart(ctx, f, e.result, e.maxRows, nil)
@@ -174,7 +173,7 @@ func (e *execution) sendNoResult(ctx context.Context, tx *sdk.Tx) error {
 		f = e.newFile(tx)
 	}
 	if e.input == nil || !e.keepContent {
-		if _, err := e.format.shape(resultName, nil, e.session.conn.Profile()).writePart(ctx, f, &result{}, 0, nil); err != nil {
+		if _, err := e.format.shape(unnamedResult, nil, e.session.conn.Profile()).writePart(ctx, f, &result{}, 0, nil); err != nil {
 			return err
 		}
 		f.Set(attrRows, "0")
