@@ -19,9 +19,9 @@
 //
 // # The protocol
 //
-// hashicorp/go-plugin does the handshake, the heartbeat and the stream. On that stream, each frame is a header (kind, op,
-// talk, parent talk, deadline, two lengths), a head of varints and strings, and a body of content. Package wire has
-// each message, and its testdata/protocol1.txt pins them.
+// hashicorp/go-plugin does the launch, the handshake and the heartbeat. All else goes over a Unix socket in its private
+// folder. Each frame is a header (kind, op, talk, parent talk, deadline, two lengths), a head of varints and strings, and
+// a body of content. Package wire has each message, and its testdata/protocol1.txt pins them.
 //
 // A plug-in must work with every later Weir, so nothing in a version changes once it is released. Weir may add fields
 // at the end of a request, and ops that a plug-in can ask for. Anything else takes a new [wire.Version], which Weir then

@@ -86,10 +86,22 @@ func (c *process) connect() (goplugin.ClientProtocol, net.Conn, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	dispensed, err := control.Dispense(wire.StreamName)
-	stream, _ := dispensed.(net.Conn)
-	_ = os.RemoveAll(c.command.socketFolder) // so that nobody else connects, and nothing stays behind if Weir is killed
-	return control, stream, err
+	// The folder goes at once, so that nobody else connects, and nothing stays behind if Weir is killed.
+	defer func() { _ = os.RemoveAll(c.command.socketFolder) }()
+	listener, err := net.ListenUnix("unix", wire.Socket(c.command.socketFolder))
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = listener.Close() }()
+	if _, err := control.Dispense(wire.LinkName); err != nil {
+		return nil, nil, err
+	}
+	_ = listener.SetDeadline(time.Now().Add(lastWords)) // it has connected by now, unless it is faulty
+	socket, err := listener.AcceptUnix()
+	if err != nil {
+		return nil, nil, err
+	}
+	return control, wire.Widen(socket), nil
 }
 
 // abandon ends a process that did not connect, and says why in the user's terms.

@@ -44,16 +44,19 @@ func Main(p Program) {
 	goplugin.Serve(&goplugin.ServeConfig{
 		HandshakeConfig: wire.Handshake,
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: stderr, DisableTime: true}),
-		VersionedPlugins: wire.Versions(func(stream net.Conn, err error) {
+		VersionedPlugins: wire.Versions(func() error {
+			socket, err := net.DialUnix("unix", nil, wire.Socket(os.Getenv(goplugin.EnvUnixSocketDir)))
 			if err != nil {
-				_, _ = fmt.Fprintln(stderr, "connect to Weir:", err)
-				os.Exit(1)
+				return err
 			}
 			// go-plugin's own relay would lose the last words before a crash.
 			os.Stdout, os.Stderr = stdout, stderr
 			forgetHandshake()
-			Serve(p, stream)
-			os.Exit(0)
+			go func() {
+				Serve(p, wire.Widen(socket))
+				os.Exit(0)
+			}()
+			return nil
 		}),
 	})
 	os.Exit(0)

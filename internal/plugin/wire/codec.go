@@ -32,7 +32,10 @@ func (w *Writer) Size() int { return len(w.head) - headerSize + len(w.body) }
 
 // Uint adds a number.
 func (w *Writer) Uint(n uint64) *Writer {
-	w.head = binary.AppendUvarint(w.head, n)
+	for ; n >= 0x80; n >>= 7 { // appending in place spares the write barrier of binary.AppendUvarint
+		w.head = append(w.head, byte(n)|0x80)
+	}
+	w.head = append(w.head, byte(n))
 	return w
 }
 
@@ -47,7 +50,8 @@ func (w *Writer) Bool(b bool) *Writer { return w.Uint(bit(b, 1)) }
 
 // Text adds a string, which need not be UTF-8.
 func (w *Writer) Text(s string) *Writer {
-	w.head = append(binary.AppendUvarint(w.head, uint64(len(s))), s...)
+	w.Count(len(s))
+	w.head = append(w.head, s...)
 	return w
 }
 
@@ -65,7 +69,8 @@ func (w *Writer) Bytes(data []byte) *Writer {
 	if data == nil {
 		return w.Uint(0)
 	}
-	w.head = append(binary.AppendUvarint(w.head, uint64(len(data))+1), data...)
+	w.Count(len(data) + 1)
+	w.head = append(w.head, data...)
 	return w
 }
 

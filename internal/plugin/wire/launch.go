@@ -1,39 +1,42 @@
 package wire
 
 import (
-	"errors"
 	"net"
 	"net/rpc"
+	"path/filepath"
 
 	goplugin "github.com/hashicorp/go-plugin"
 )
 
-// StreamName is what Weir asks go-plugin to dispense. It gets the net.Conn of the link.
-const StreamName = "weir"
-
-const streamID = 1 << 30 // far above those that go-plugin gives out itself
+// LinkName is what Weir asks go-plugin to dispense, which has the plug-in connect to the socket of that name.
+const LinkName = "link"
 
 // Handshake is the same for every version of the protocol.
 var Handshake = goplugin.HandshakeConfig{MagicCookieKey: CookieName, MagicCookieValue: CookieValue}
 
-// Versions lists the protocols that a side speaks. A plug-in passes the function that gets its end of the link.
-func Versions(serve func(net.Conn, error)) map[int]goplugin.PluginSet {
-	return map[int]goplugin.PluginSet{Version: {StreamName: stream{serve}}}
+// Versions lists the protocols that a side speaks. A plug-in passes the function that connects it.
+func Versions(connect func() error) map[int]goplugin.PluginSet {
+	return map[int]goplugin.PluginSet{Version: {LinkName: dispenser{connect}}}
 }
 
-type stream struct{ serve func(net.Conn, error) }
-
-func (s stream) Server(broker *goplugin.MuxBroker) (any, error) {
-	if s.serve == nil {
-		return nil, errors.New("only a plug-in serves")
-	}
-	go func() { s.serve(broker.Accept(streamID)) }()
-	return new(unusedRPC), nil
+// Socket returns the address of the link, in the private folder that go-plugin makes. It is not one of go-plugin's own
+// streams, as those pass each batch through two more goroutines and buffers, in windows smaller than a batch.
+func Socket(folder string) *net.UnixAddr {
+	return &net.UnixAddr{Net: "unix", Name: filepath.Join(folder, LinkName)}
 }
 
-func (stream) Client(broker *goplugin.MuxBroker, unused *rpc.Client) (any, error) {
-	_ = unused.Close() // nothing was sent on it
-	return broker.Dial(streamID)
+// Widen lets a batch be written in one go, as far as the system allows.
+func Widen(socket *net.UnixConn) *net.UnixConn {
+	_ = socket.SetWriteBuffer(4 << 20) // a smaller one is only slower
+	return socket
+}
+
+type dispenser struct{ connect func() error }
+
+func (d dispenser) Server(*goplugin.MuxBroker) (any, error) { return new(unusedRPC), d.connect() }
+
+func (dispenser) Client(_ *goplugin.MuxBroker, unused *rpc.Client) (any, error) {
+	return unused, unused.Close()
 }
 
 // unusedRPC is there since go-plugin wants a net/rpc service, and that a method.

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"net"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -90,7 +91,7 @@ func (l *Link) Break(cause error) {
 	}
 	l.cause = cause
 	close(l.broken)
-	go func() { _ = l.stream.Close() }() // it may wait for a peer that is frozen
+	_ = l.stream.Close() // which ends any read or write
 }
 
 // Broken is closed when the link has ended.
@@ -121,17 +122,13 @@ func (l *Link) send(f frame, message *Writer) {
 	for _, n := range [...]uint64{f.talk, f.parent, uint64(f.deadline), uint64(len(message.head) - headerSize), uint64(len(message.body))} {
 		header = binary.LittleEndian.AppendUint64(header, n)
 	}
-	rest := message.body
-	if len(rest) <= 16<<10 { // a copy costs less than a second write
-		message.head, rest = append(message.head, rest...), nil
+	parts := net.Buffers{message.head}
+	if len(message.body) > 0 {
+		parts = append(parts, message.body)
 	}
 	l.sending.Lock()
 	defer l.sending.Unlock()
-	_, err := l.stream.Write(message.head)
-	if err == nil && len(rest) > 0 {
-		_, err = l.stream.Write(rest)
-	}
-	if err != nil {
+	if _, err := parts.WriteTo(l.stream); err != nil {
 		l.Break(err)
 	}
 }

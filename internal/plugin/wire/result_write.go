@@ -98,11 +98,11 @@ func (m *Mirror) WriteSummary(w *Writer) {
 }
 
 func (m *Mirror) writeChanges(w *Writer, mark txn.Mark) {
-	c := m.Tx.Since(mark)
-	changed := len(c.Roots)+len(c.State)+len(c.Notes)+len(c.Counts) > 0
+	changed := m.Tx.Mark() != mark
 	if w.Bool(changed); !changed {
 		return
 	}
+	c := m.Tx.Since(mark)
 	w.Count(len(c.Roots))
 	for _, f := range c.Roots {
 		w.Count(len(f.Joined()))

@@ -1,0 +1,56 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+const pluginCount = 4_000_000
+
+// pluginFlow has nothing but the transform that costs anything, so nothing hides the price of a plug-in. The sink checks
+// that every FlowFile arrives, in order.
+const pluginFlow = `weir: 1
+name: plugin
+parameters: {count: ""}
+processors:
+  emit: {type: Emit, properties: {Count: "#{count}"}, routes: {success: transform}}
+  transform: {type: %s, routes: {success: absorb}}
+  absorb: {type: Absorb, properties: {Count: "#{count}"}}
+`
+
+// pluginRate races the same transforms compiled in and as a plug-in. The plug-in's start and its CPU time are counted.
+func pluginRate(ctx context.Context, b *bench) error {
+	folder := filepath.Join(b.scratch, "plugins")
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return err
+	}
+	if err := os.Link(b.program("simpleplugin"), filepath.Join(folder, "simple")); err != nil {
+		return err
+	}
+	for _, transform := range []string{"Fingerprint", "Mark", "Terminate"} {
+		flow := filepath.Join(b.scratch, "plugin.yaml")
+		if err := os.WriteFile(flow, fmt.Appendf(nil, pluginFlow, transform), 0o600); err != nil {
+			return err
+		}
+		builtIn, plugin := &runner{name: transform + ", compiled in"}, &runner{name: transform + ", as a plug-in"}
+		err := b.takeTurns(pluginCount, []*runner{builtIn, plugin}, func(r *runner, data string) (usage, error) {
+			program, plugins := "simplerig", filepath.Join(b.scratch, "none")
+			if r == plugin {
+				program, plugins = "rig", folder
+			}
+			return measure(ctx, b.program(program), "run", flow, "--data", data, "--plugins", plugins, "-p", "count="+strconv.Itoa(pluginCount), "--until-idle")
+		})
+		if err != nil {
+			return err
+		}
+		if transform == "Fingerprint" {
+			b.atLeast("a plug-in's rate over the built-in's", "%.2f", plugin.rateRatio.median(), 0.5)
+		}
+	}
+	return nil
+}
