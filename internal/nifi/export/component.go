@@ -3,7 +3,6 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ type component struct {
 	declared *decl.Component // nil if Weir does not know the type
 	row      Type
 	settings []*setting
+	asInNiFi map[string]string // the values of Weir's own properties with which it does as NiFi does
 	result   nifi.Component
 }
 
@@ -173,66 +173,6 @@ func (c *component) lacks(property, reason, instead string) {
 	f := c.finding(property, reason)
 	f.Replacement = instead
 	c.unsupported(f)
-}
-
-func (c *component) translate() {
-	if c.row.Class != "" {
-		for _, adjust := range []func(*component){c.row.adjust, schemaReferences, databaseType} {
-			if adjust != nil {
-				adjust(c)
-			}
-		}
-		for _, name := range slices.Sorted(maps.Keys(c.row.Defaults)) {
-			c.setUnlessGiven(name, c.row.Defaults[name])
-		}
-		c.noteDifferences()
-	}
-	for _, p := range c.settings {
-		if !p.taken && c.row.Class != "" && p.declared != nil {
-			c.check(p)
-		}
-		if p.taken || p.apart {
-			continue
-		}
-		if p.service == "" {
-			c.replaceVariables(p)
-			c.matchSensitivity(p)
-		}
-		c.result.Properties = append(c.result.Properties, nifi.Property{
-			Name: c.key(p), Value: cmp.Or(p.service, p.value), Sensitive: p.sensitive, Service: p.service != "",
-		})
-	}
-}
-
-func (c *component) key(p *setting) string { return cmp.Or(c.row.Keys[p.name], p.name) }
-
-// check sees whether NiFi has a declared property and takes its value. One that it lacks is written all the same, so
-// that NiFi refuses it by name.
-func (c *component) check(p *setting) {
-	value := c.value(p.name)
-	isDefault := strings.EqualFold(value, p.declared.Default) && (p.value == "" || value != "")
-	switch d, differs := differences[p.name]; {
-	case slices.Contains(c.row.Older, p.name) && (isDefault || p.declared.Unsupported == ""), p.value == "" && p.declared.Type != "text":
-		p.apart = true
-	case slices.Contains(c.row.Own, p.name):
-		if p.apart = isDefault || differs && sameValue(value, d.asInNiFi); !p.apart {
-			c.lacks(p.name, "NiFi has no such property", "")
-		}
-	case slices.ContainsFunc(c.row.Lacks[p.name], func(lacking string) bool { return strings.EqualFold(lacking, value) }):
-		c.lacks(p.name, "NiFi has no "+value, "")
-	case p.service == "" && !p.sensitive:
-		if spelt := spell(p.declared, value); spelt != value {
-			p.value = spelt
-		}
-	}
-}
-
-func (c *component) noteDifferences() {
-	for _, name := range c.row.Own {
-		if d, differs := differences[name]; differs && c.value(name) == c.declared.Property(name).Default {
-			c.note(nifi.Finding{Property: name, Reason: d.note})
-		}
-	}
 }
 
 // makeService adds one that NiFi needs beside this component, and names it in a property.

@@ -68,7 +68,7 @@ var types = map[string]Type{
 		Instead: "PutDatabaseRecord with a JsonTreeReader, in place of this step and its PutSQL",
 		Own:     []string{"Missing Table Strategy"},
 	},
-	"ConvertRecord": {Class: "processors.standard.ConvertRecord", Bundle: "standard"},
+	"ConvertRecord": {Class: "processors.standard.ConvertRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
 	"DBCPConnectionPool": {
 		Class: "dbcp.DBCPConnectionPool", Bundle: "dbcp-service",
 		Own:    []string{"SSL Context Service"},
@@ -125,7 +125,7 @@ var types = map[string]Type{
 		Own: []string{"Query Time Limit", "Maximum Held Size"},
 	},
 	"JoltTransformJSON":   {Class: "processors.jolt.JoltTransformJSON", Bundle: "jolt"},
-	"JoltTransformRecord": {Class: "processors.jolt.JoltTransformRecord", Bundle: "jolt"},
+	"JoltTransformRecord": {Class: "processors.jolt.JoltTransformRecord", Bundle: "jolt", Own: []string{"Failure Scope"}},
 	"JsonPathReader": {
 		Class: "json.JsonPathReader", Bundle: "record-serialization-services",
 		Own:    []string{"Max Record Size", "Character Set", "Time Encoding", "Decimal Separator"},
@@ -155,7 +155,7 @@ var types = map[string]Type{
 	},
 	"LogMessage":            {Class: "processors.standard.LogMessage", Bundle: "standard"},
 	"LookupAttribute":       {Class: "processors.standard.LookupAttribute", Bundle: "standard"},
-	"LookupRecord":          {Class: "processors.standard.LookupRecord", Bundle: "standard"},
+	"LookupRecord":          {Class: "processors.standard.LookupRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
 	"MapCacheClientService": {Class: "distributed.cache.client.MapCacheClientService", Bundle: "distributed-cache-services"},
 	"MapCacheServer": {
 		Class: "distributed.cache.server.map.MapCacheServer", Bundle: "distributed-cache-services",
@@ -169,7 +169,7 @@ var types = map[string]Type{
 		Class: "parquet.ParquetRecordSetWriter", Bundle: "parquet",
 		Older: []string{"schema-protocol-version"},
 	},
-	"PartitionRecord":    {Class: "processors.standard.PartitionRecord", Bundle: "standard"},
+	"PartitionRecord":    {Class: "processors.standard.PartitionRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
 	"PublishKafka":       publishKafka,
 	"PublishKafkaRecord": publishKafka,
 	"PutDatabaseRecord": {
@@ -191,7 +191,7 @@ var types = map[string]Type{
 	},
 	"QueryRecord": {
 		Class: "processors.standard.QueryRecord", Bundle: "standard",
-		Own:   []string{"Query Time Limit"},
+		Own:   []string{"Failure Scope", "Query Time Limit"},
 		Older: []string{"Cache Schema"},
 	},
 	"ReadTables":                            {Instead: "ListDatabaseTables, GenerateTableFetch and ExecuteSQLRecord"},
@@ -204,7 +204,7 @@ var types = map[string]Type{
 	"RouteText":                             {Class: "processors.standard.RouteText", Bundle: "standard"},
 	"ScriptedFilterRecord": {
 		Class: "processors.script.ScriptedFilterRecord", Bundle: "scripting",
-		Own:    []string{"Script Time Limit", "Script Memory Limit"},
+		Own:    []string{"Failure Scope", "Script Time Limit", "Script Memory Limit"},
 		adjust: scriptEngine,
 	},
 	"ScriptedReader": {
@@ -219,7 +219,7 @@ var types = map[string]Type{
 	},
 	"ScriptedTransformRecord": {
 		Class: "processors.script.ScriptedTransformRecord", Bundle: "scripting",
-		Own:    []string{"Script Time Limit", "Script Memory Limit"},
+		Own:    []string{"Failure Scope", "Script Time Limit", "Script Memory Limit"},
 		adjust: scriptEngine,
 	},
 	"SimpleCsvFileLookupService": {
@@ -231,7 +231,7 @@ var types = map[string]Type{
 	"SimpleKeyValueLookupService": {Class: "lookup.SimpleKeyValueLookupService", Bundle: "lookup-services"},
 	"SplitAvro":                   {Class: "processors.avro.SplitAvro", Bundle: "avro"},
 	"SplitJson":                   {Class: "processors.standard.SplitJson", Bundle: "standard"},
-	"SplitRecord":                 {Class: "processors.standard.SplitRecord", Bundle: "standard"},
+	"SplitRecord":                 {Class: "processors.standard.SplitRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
 	"SplitText":                   {Class: "processors.standard.SplitText", Bundle: "standard"},
 	"SplitXml":                    {Class: "processors.standard.SplitXml", Bundle: "standard"},
 	"StandardRestrictedSSLContextService": {
@@ -251,7 +251,7 @@ var types = map[string]Type{
 		adjust: advancedRules,
 	},
 	"UpdateDatabaseTable": {Class: "processors.standard.UpdateDatabaseTable", Bundle: "standard"},
-	"UpdateRecord":        {Class: "processors.standard.UpdateRecord", Bundle: "standard"},
+	"UpdateRecord":        {Class: "processors.standard.UpdateRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
 	"ValidateRecord":      {Class: "processors.standard.ValidateRecord", Bundle: "standard", adjust: schemaByName},
 	"VolatileSchemaCache": {Class: "schema.inference.VolatileSchemaCache", Bundle: "record-serialization-services"},
 	"XMLReader": {

@@ -48,17 +48,14 @@ func (t Type) bundle() nifi.Bundle {
 
 func simpleName(class string) string { return class[strings.LastIndex(class, ".")+1:] }
 
-// A difference is where Weir does something by default that NiFi cannot be told to do.
-type difference struct {
-	asInNiFi string // the value with which Weir does as NiFi does
-	note     string
-}
-
-// differences go by the name of one of Weir's own properties.
-var differences = map[string]difference{
-	"Failure Scope":          {"flowfile", "when a record is refused, NiFi fails its whole FlowFile, and Weir only that record"},
-	"Time Encoding":          {"epoch-millis", "NiFi writes a date or time that has no format as milliseconds since 1970, and Weir as ISO 8601"},
-	"Infer Other Spellings":  {"false", "NiFi infers text for values such as 1,234.50 and 31.12.2024, and does not work out a table's separator or header"},
-	"Quiet Time":             {"0 sec", `NiFi does not wait for a file to stay unchanged; set its "Minimum File Age"`},
-	"Unfinished File Filter": {"", `NiFi takes files such as x.part and x.tmp too; set its "File Filter"`},
+// differences say what NiFi does in place of a default of Weir's, by the name of one of Weir's own properties.
+var differences = map[string]string{
+	"Failure Scope":          "when a record is refused, NiFi fails its whole FlowFile, and Weir only that record",
+	"Missing Table Strategy": "NiFi does not wait for a missing table or right, and fails the FlowFile",
+	"Data Loss Strategy":     "NiFi does not stop when unread messages have expired",
+	"Time Encoding":          "NiFi writes a date or time that has no format as milliseconds since 1970, and Weir as ISO 8601",
+	"Infer Other Spellings":  "NiFi infers text for values such as 1,234.50 and 31.12.2024",
+	"Starting Row":           "NiFi does not work out a table's separator or header, or pass over a title above it",
+	"Quiet Time":             `NiFi does not wait for a file to stay unchanged; set its "Minimum File Age"`,
+	"Unfinished File Filter": `NiFi takes files such as x.part and x.tmp too; set its "File Filter"`,
 }
