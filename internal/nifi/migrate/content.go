@@ -8,6 +8,10 @@ func contentFamily() family {
 			"EvaluateRegularExpression": {"ExtractText", []rule{otherwise("Include Capture Group 0", "false")}},
 		},
 		rules: map[string][]rule{
+			"EvaluateJsonPath": {
+				// For an attribute, NiFi's auto-detect fails on an array or an object.
+				when(is("Destination", "flowfile-attribute"), usual("Return Type", "auto-detect"), otherwise("Return Type", "scalar")),
+			},
 			"EvaluateXPath": {when(before(1, 17), otherwise("Allow DTD", "true"))},
 			"GenerateFlowFile": {
 				when(usesCustomText, needless("File Size", "a Custom Text gives the content")),

@@ -23,7 +23,6 @@ func databaseFamily() family {
 			"PutSQL":                 {failsWithoutTable, usual("Batch Size", "100")},
 			"PutDatabaseRecord": {
 				failsWithoutTable,
-				otherwise("Failure Scope", "flowfile"),
 				differs("", "a decimal with more digits than its column holds fails; in NiFi the database rounds it"),
 				usual("Maximum Batch Size", "0", "1000"),
 				when(isAlways("Statement Type", "INSERT"), needless("Update Keys", "nothing is updated")),

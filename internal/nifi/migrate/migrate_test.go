@@ -78,6 +78,11 @@ func TestPropertiesComeOutAsNiFiRanThem(t *testing.T) {
 			want:  []string{"Statement Type=INSERT", "Failure Scope=flowfile", "Missing Table Strategy=fail"},
 			notes: "Update Keys",
 		},
+		"so is a record step": {from: component(standard+"ConvertRecord", "2.11.0"), want: []string{"Failure Scope=flowfile"}},
+		"an attribute takes only a scalar": {
+			from: component(standard+"EvaluateJsonPath", "1.28.1", "Destination=flowfile-attribute", "Return Type=auto-detect", "a=$.a"),
+			want: []string{"Destination=flowfile-attribute", "Return Type=scalar", "a=$.a"},
+		},
 		"a setting of Weir's in an export stays": {
 			from: component(standard+"PutDatabaseRecord", "2.11.0", "Failure Scope=record", "Missing Table Strategy=wait"),
 			want: []string{"Missing Table Strategy=wait"},
@@ -172,7 +177,9 @@ func TestWhatNoSettingGivesIsNoted(t *testing.T) {
 		about string
 		noted bool
 	}{
-		{component(update, "2.11.0"), "a bad record", true},
+		{component(update, "2.11.0"), "a bad record", false},
+		{component("processors.standard.MergeRecord", "2.11.0"), "a bad record", true},
+		{component("processors.kafka.pubsub.PublishKafkaRecord_2_6", "1.28.1", "record-reader=r"), "a bad record", true},
 		{component(update, "2.11.0", "/a=format(/b, 'HH')"), "in UTC", true},
 		{component(update, "2.11.0", "/a=${now():format('HH')}"), "in UTC", false},
 		{component("json.JsonTreeReader", "2.11.0", "Timestamp Format=HH:mm'Z'"), "in UTC", true},

@@ -65,7 +65,7 @@ func recordFamily() family {
 		},
 		everywhere: []rule{
 			when(not(allSet("Date Format", "Time Format", "Timestamp Format")), when(isNiFis, otherwise("Time Encoding", "epoch-millis"))),
-			when(isNiFis, otherwise("Infer Other Spellings", "false")),
+			when(isNiFis, otherwise("Infer Other Spellings", "false"), otherwise("Failure Scope", "flowfile")),
 			when(failsByRecord, differs("", "a bad record goes to failure alone, and the others go on; in NiFi its whole FlowFile fails")),
 			when(usesMachineZone, differs("", "a time that is read or written without a zone is in UTC; NiFi may take its machine's zone")),
 		},
@@ -97,11 +97,9 @@ func recordFamily() family {
 	}
 }
 
+// failsByRecord holds for the steps that set a bad record aside, and have no Failure Scope to say otherwise.
 func failsByRecord(j *job) bool {
-	return slices.Contains([]string{
-		"ConvertRecord", "JoltTransformRecord", "LookupRecord", "MergeRecord", "PartitionRecord", "PublishKafkaRecord", "QueryRecord",
-		"ScriptedFilterRecord", "ScriptedTransformRecord", "SplitRecord", "UpdateRecord",
-	}, j.Type)
+	return j.Type == "MergeRecord" || strings.HasPrefix(j.Type, "PublishKafka") && j.is("Record Reader")
 }
 
 // dateFunction finds RecordPath's toDate and format, which unlike the Expression Language's follow no colon.
