@@ -113,7 +113,6 @@ func (c *process) abandon(ctx context.Context, err error) error {
 	}
 	cmd.kill()
 	<-cmd.exited
-	c.client.Kill()
 	switch protocol := cmd.output.protocol(); {
 	case protocol > wire.Version:
 		return fmt.Errorf("it was built for a newer Weir: it speaks plug-in protocol %d, and this Weir speaks up to %d; "+
@@ -149,7 +148,8 @@ func (c *process) takePulse(control goplugin.ClientProtocol) {
 	c.link.Break(fmt.Errorf("%w for %s", errFrozen, limit))
 }
 
-// watch sees to the end of the process, whichever side brings it about.
+// watch sees to the end of the process, whichever side brings it about. go-plugin tidies up by itself then; its Kill
+// would write to the closed socket, and complain of that on Weir's stderr.
 func (c *process) watch() {
 	cmd, p := c.command, c.program
 	select {
@@ -199,7 +199,6 @@ func (c *process) watch() {
 			go in.unit.afterLoss()
 		}
 	}
-	c.client.Kill()
 }
 
 func (c *process) explain() error {

@@ -92,7 +92,7 @@ const (
 	maxMessage = 256 << 20 // its head and body together
 	maxDecoded = 1 << 30   // the memory that reading one message may take
 	maxTalks   = 4096      // that the plug-in has begun and not ended
-	maxPending = 512 << 20 // the messages that have arrived and wait for their turn or their answer
+	maxPending = 512 << 20 // the messages that wait for their answer, or began a talk that goes on
 	maxNesting = 10_000    // of forks, values and types
 )
 

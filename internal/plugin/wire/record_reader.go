@@ -53,7 +53,6 @@ type remoteRecords struct {
 	last    error // after which reading cannot go on
 	cleanup runtime.Cleanup
 
-	// A schema has a numbering of its own, as it overtakes the records that wait in batch.
 	schema    *record.Schema
 	hasSchema bool
 }
@@ -86,7 +85,7 @@ func (r *remoteRecords) Schema() (*record.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.schema = (&recordReader{known: r.codec.known}).schema(answer)
+	r.schema = (&recordReader{known: r.codec.known}).schema(answer) // numbered apart, as it overtakes the records in batch
 	r.hasSchema = answer.err == nil
 	return r.schema, r.talk.link.Check(answer)
 }
@@ -116,6 +115,9 @@ func serveReader(service record.ReaderService, t *Talk, in *Reader, out *Writer)
 		}
 		for ended := false; !ended && out.Size() < chunk; {
 			next, err := reader.Next()
+			if err != nil {
+				next = record.Record{Origin: next.Origin} // it may be half made
+			}
 			codec.record(out.Error(err), &next)
 			ended = endsReading(err)
 		}

@@ -199,6 +199,10 @@ func (t *Talk) answer(out *Writer, err error) {
 // serve answers the requests of a talk that the other side began.
 func (t *Talk) serve(f frame) {
 	defer t.finish()
+	if f.kind == kindBegin { // a reader keeps its content
+		t.link.pending.Add(f.size)
+		defer t.link.pending.Add(-f.size)
+	}
 	for handle, lasting := t.link.side.Serve, f.kind == kindBegin; ; handle = t.next {
 		t.favour(1)
 		out, err := t.work(f, handle)
