@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/server/auth"
 	"github.com/weirflow/weir/internal/server/core"
 )
@@ -13,7 +14,8 @@ import (
 func TestUsersGivesATokenAndALinkWhileTheServerIsStopped(t *testing.T) {
 	folder := t.TempDir()
 	open := func() *core.Core {
-		c, err := core.Open(core.Options{Folder: folder, URL: "https://example.com/weir", Log: slog.New(slog.DiscardHandler)})
+		none, _ := catalog.New() // only two components can clash
+		c, err := core.Open(core.Options{Folder: folder, Catalog: none, URL: "https://example.com/weir", Log: slog.New(slog.DiscardHandler)})
 		if err == nil {
 			_, err = auth.Mount(c, auth.Config{})
 		}
