@@ -79,7 +79,7 @@ func (im *importation) run() error {
 	}
 	text, err := importer.Text(result.Flow)
 	if err != nil {
-		return usage("%s: %v", im.input, err)
+		return usage("%s: %v", im.source(), err)
 	}
 	report := im.out
 	switch {
@@ -130,9 +130,16 @@ func (im *importation) convert() (result convert.Result, err error) {
 		err = fmt.Errorf("%w; this key is from %s", err, nifiKeyVariable)
 	}
 	if err != nil {
-		return result, usage("%s: %v", im.input, withoutPath(err))
+		return result, usage("%s: %v", im.source(), withoutPath(err))
 	}
 	return result, nil
+}
+
+func (im *importation) source() string {
+	if im.input == "-" {
+		return "standard input"
+	}
+	return im.input
 }
 
 func (im *importation) read() ([]byte, error) {

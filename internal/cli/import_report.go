@@ -109,11 +109,7 @@ func (p *page) findings(all []nifi.Finding) {
 
 func (im *importation) printReport(w io.Writer, done imported) error {
 	var p page
-	source := im.input
-	if source == "-" {
-		source = "The input"
-	}
-	p.prose("", fmt.Sprintf("%s is %s.", source, reportSummary(done.Report)))
+	p.prose("", fmt.Sprintf("%s is %s.", im.source(), reportSummary(done.Report)))
 	p.heading(len(done.Unsupported), "Unsupported. Each stays in the flow as a placeholder that cannot start:")
 	p.findings(done.Unsupported)
 	p.heading(len(done.Needs), "Needs. The file lacks these, or they were invalid in NiFi already:")

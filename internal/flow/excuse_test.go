@@ -181,3 +181,10 @@ processors: {z: {type: Write, properties: {Pool: db}}}
 	compiled, _ = file.Compile(testOptions(t))
 	same(t, "from the environment", compiled.Secrets, []string{"other"})
 }
+
+func TestTheAdviceForAMissingParameterCanBeTyped(t *testing.T) {
+	for _, name := range []string{"Broker List", "password"} {
+		_, problems := strictly(t, "parameters: {"+name+": }\nprocessors:\n  a: {type: Write, penalty: '#{"+name+"}'}\n")
+		same(t, name, problems, `error: parameter "`+name+`" has no value: give one with -p NAME=VALUE`)
+	}
+}

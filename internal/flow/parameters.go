@@ -6,12 +6,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/weirflow/weir/internal/lang/expr"
 	"github.com/weirflow/weir/internal/redact"
-	"github.com/weirflow/weir/internal/term"
 	"github.com/weirflow/weir/internal/textfile"
 	"github.com/weirflow/weir/internal/units"
 )
@@ -188,9 +188,11 @@ func (c *compiler) valueOf(p *parameter) (string, error) {
 	return p.Value.Value, nil
 }
 
-// exampleFlag is what -p takes for a parameter. After a name such as "password", the word VALUE would be masked.
+var plainWord = regexp.MustCompile(`^[\pL\pN._-]+$`)
+
+// exampleFlag is what -p takes for a parameter, unless a shell would split the name or VALUE be masked as a password.
 func exampleFlag(name string) string {
-	if example := term.Word(name + "=VALUE"); redact.New(nil).Text(example) == example {
+	if example := name + "=VALUE"; plainWord.MatchString(name) && redact.New(nil).Text(example) == example {
 		return example
 	}
 	return "NAME=VALUE"

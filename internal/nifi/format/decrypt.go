@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/weirflow/weir/internal/nifi"
@@ -27,6 +28,8 @@ func Decrypt(f *nifi.Flow, key string) error {
 	locked := Encrypted(f)
 	if len(locked) == 0 {
 		return nil
+	} else if len(locked) > MaxEncrypted {
+		return fmt.Errorf("the file has more encrypted values than the limit of %d; %s", MaxEncrypted, inParts)
 	}
 	for open := range algorithms(cmp.Or(key, DefaultKey)) {
 		opened := false

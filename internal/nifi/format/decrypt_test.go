@@ -104,6 +104,12 @@ func TestAWrongKeyChangesNothing(t *testing.T) {
 	}
 }
 
+func TestTooManyEncryptedValuesAreRefused(t *testing.T) {
+	if err := Decrypt(lockedFlow(make([]string, MaxEncrypted+1)...), "k"); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTheKeyIsFoundInNiFisSettings(t *testing.T) {
 	for text, want := range map[string]string{
 		"a=b c\n": "a=b c",

@@ -23,7 +23,9 @@ const (
 	MaxSize   = 128 << 20 // bytes, before gzip is undone and after
 	MaxDepth  = 200       // levels of XML or JSON, of which a process group takes up to two
 	MaxValues = 4_000_000
-	MaxParts  = 100_000 // groups, processors, services, ports, funnels and connections
+	MaxParts  = 50_000 // groups, processors, services, ports, funnels and connections
+	// MaxEncrypted bounds the work of the old algorithms, which derive a key for each value.
+	MaxEncrypted = 20_000
 )
 
 const (

@@ -46,11 +46,12 @@ func (r *reader) fill(g *nifi.Group, n *node, s *scope) {
 	// Only the ports of an installation's root group are public without saying so.
 	public := r.installed() && s.parent.parent == nil
 	g.Inputs, g.Outputs = r.ports(n, r.inputs, s, public), r.ports(n, r.outputs, s, public)
+	ends := endsByGroup(n)
 	for _, child := range r.parts(n, r.groups) {
 		inner := newScope(s)
 		group := r.group(child, inner)
 		if group.Versioned != "" && r.flow.Format == nifi.Definition && len(inner.ends) == 0 {
-			r.recoverPorts(&group, child, inner, n)
+			r.recoverPorts(&group, inner, ends[child.word("identifier")])
 		}
 		g.Groups = append(g.Groups, group)
 		r.adopt(s, inner, child)
@@ -90,15 +91,26 @@ func (r *reader) ports(n *node, key string, s *scope, public bool) (ports []nifi
 	return ports
 }
 
+// endsByGroup returns the sources and destinations of a group's connections, by the group that each is in.
+func endsByGroup(n *node) map[string][]*node {
+	ends := map[string][]*node{}
+	for _, end := range append(n.all("connections/destination"), n.all("connections/source")...) {
+		group := end.word("groupId")
+		ends[group] = append(ends[group], end)
+	}
+	return ends
+}
+
 // recoverPorts gives a group whose contents a snapshot leaves out the ports that its parent's connections name.
-func (r *reader) recoverPorts(g *nifi.Group, n *node, s *scope, parent *node) {
-	for key, ports := range map[string]*[]nifi.Port{"connections/destination": &g.Inputs, "connections/source": &g.Outputs} {
-		for _, end := range parent.all(key) {
-			id := end.word("id")
-			if s.ports[id] == "" && end.word("groupId") == n.word("identifier") {
-				s.ports[id] = r.unique(id)
-				*ports = append(*ports, nifi.Port{Part: nifi.Part{ID: s.ports[id], Name: end.text("name"), Comments: end.text("comments")}})
-			}
+func (r *reader) recoverPorts(g *nifi.Group, s *scope, ends []*node) {
+	for _, end := range ends {
+		id, ports := end.word("id"), &g.Inputs
+		if end.key == "source" {
+			ports = &g.Outputs
+		}
+		if s.ports[id] == "" {
+			s.ports[id] = r.unique(id)
+			*ports = append(*ports, nifi.Port{Part: nifi.Part{ID: s.ports[id], Name: end.text("name"), Comments: end.text("comments")}})
 		}
 	}
 }

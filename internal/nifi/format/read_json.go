@@ -8,7 +8,12 @@ import (
 	"github.com/weirflow/weir/internal/nifi"
 )
 
+var errOtherJSON = errors.New(`this JSON is not a NiFi flow: it has neither "flowContents" nor "rootGroup"`)
+
 func readJSON(text string) (*nifi.Flow, error) {
+	if len(text) > sniffed && !looksLikeNiFi(text[:sniffed]) {
+		return nil, errOtherJSON
+	}
 	top, err := parseJSON(text)
 	if err != nil {
 		return nil, err
@@ -33,7 +38,7 @@ func readJSON(text string) (*nifi.Flow, error) {
 	case top.first("processGroupFlow|component") != nil:
 		return nil, errors.New(`this is an answer of NiFi's REST API, and not a flow; choose "Download flow definition" on the group`)
 	}
-	return nil, errors.New(`this JSON is not a NiFi flow: it has neither "flowContents" nor "rootGroup"`)
+	return nil, errOtherJSON
 }
 
 func readDefinition(top, root *node) (*nifi.Flow, error) {

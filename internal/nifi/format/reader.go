@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/weirflow/weir/internal/nifi"
 )
@@ -133,7 +134,7 @@ func (r *reader) decimal(n *node, path string) float64 {
 
 func (r *reader) whole(n *node, path string) int64 {
 	text := n.word(path)
-	value, err := strconv.ParseInt(cmp.Or(text, "0"), 10, 64)
+	value, err := strconv.ParseInt(cmp.Or(strings.TrimSuffix(text, ".0"), "0"), 10, 64) // as some JSON tools write it
 	if err != nil {
 		r.fail(n.first(path), "%q is %.40q, which is not a whole number", path, text)
 	}

@@ -75,7 +75,8 @@ func (r *reader) link(p *nifi.Property, from *scope, described bool) {
 		return
 	}
 	// Without a descriptor, a short value may be a service's name or id by chance.
-	if !p.Service && (described || uuid.Validate(p.Value) != nil && !(r.minifi() && serviceProperty.MatchString(p.Name))) {
+	likely := !described && (uuid.Validate(p.Value) == nil || r.minifi() && serviceProperty.MatchString(p.Name))
+	if !p.Service && !likely {
 		return
 	}
 	for s := from; s != nil; s = s.parent {

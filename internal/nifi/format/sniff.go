@@ -14,7 +14,7 @@ import (
 	"github.com/weirflow/weir/internal/textfile"
 )
 
-// sniffed is how much of a file is enough to tell its kind, unless it is JSON.
+// sniffed is how much of a file is enough to tell its kind.
 const sniffed = 1 << 20
 
 type headPattern struct{ *regexp.Regexp }
@@ -27,6 +27,7 @@ func (p headPattern) MatchString(text string) bool {
 var (
 	weirKey     = headPattern{regexp.MustCompile(`(?m)^["']?weir(-\w+)?["']? *:`)}
 	minifiKey   = headPattern{regexp.MustCompile(`(?m)^["']?(MiNiFi Config Version|Flow Controller)["']? *:`)}
+	flowStart   = headPattern{regexp.MustCompile(`(?m)^(\{\s*"(flowContents|rootGroup|encodingVersion|header|externalControllerServices)"|<(template|flowController)\b)`)}
 	propertyKey = headPattern{regexp.MustCompile(`(?m)^nifi\.[\w.]+ *=`)}
 )
 
@@ -104,6 +105,10 @@ func stranger(text string) error {
 	switch {
 	case strings.HasPrefix(text, "version https://git-lfs"):
 		return errors.New("this is a Git LFS pointer, and not the file itself; run git lfs pull")
+	case strings.HasPrefix(strings.TrimSpace(text), "```"):
+		return errors.New("the ``` line came with the text from a Markdown page; keep only what is between such lines")
+	case flowStart.MatchString(text):
+		return errors.New("there is text before the flow, such as a comment; remove it")
 	case propertyKey.MatchString(text):
 		return errors.New("these are NiFi's settings, and not its flow; import flow.json.gz or flow.xml.gz from the same folder")
 	}

@@ -20,7 +20,7 @@ func parseXML(text string, accept func(root string) error) (*node, error) {
 	for {
 		token, err := decoder.Token()
 		line, _ := decoder.InputPos()
-		if err == io.EOF && document.children != nil {
+		if errors.Is(err, io.EOF) && document.children != nil {
 			return document.children[0], nil
 		}
 		if err != nil {
@@ -76,7 +76,7 @@ func element(t xml.StartElement, line int) *node {
 func xmlError(err error, text string, line int) error {
 	syntax, ok := errors.AsType[*xml.SyntaxError](err)
 	switch {
-	case err == io.EOF, ok && strings.HasPrefix(syntax.Msg, "unexpected EOF"):
+	case errors.Is(err, io.EOF), ok && strings.HasPrefix(syntax.Msg, "unexpected EOF"):
 		return cutOff(text)
 	case ok:
 		return errorAt(syntax.Line, "the XML is broken: %.200s", syntax.Msg)
