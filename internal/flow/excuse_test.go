@@ -188,3 +188,20 @@ func TestTheAdviceForAMissingParameterCanBeTyped(t *testing.T) {
 		same(t, name, problems, `error: parameter "`+name+`" has no value: give one with -p NAME=VALUE`)
 	}
 }
+
+func TestAdviceSeesNoStepWithAMistake(t *testing.T) {
+	options, seen := testOptions(t), plan.Plan{}
+	options.Advise = func(p *plan.Plan) []Advice {
+		seen = *p
+		return nil
+	}
+	compiled, _ := Compile(mustParse(t, `
+weir: 1
+name: x
+processors:
+  read: {type: Read, routes: {success: [a, z]}}
+  a: {type: Nothing, disabled: true, properties: {b: c}, routes: {success: z}}
+  z: {type: Write}
+`), options)
+	same(t, "steps and queues", []int{len(seen.Steps), len(seen.Connections), len(compiled.Steps), len(compiled.Connections)}, []int{2, 1, 3, 3})
+}

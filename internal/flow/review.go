@@ -7,6 +7,7 @@ import (
 
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/lang/suggest"
+	"github.com/weirflow/weir/internal/plan"
 )
 
 // review warns of what is valid and probably not meant. It passes over the parts that have errors, where most of it
@@ -53,7 +54,7 @@ func (c *compiler) review(f *Flow) {
 	if c.Advise == nil || !valid {
 		return
 	}
-	for _, advice := range c.Advise(&c.plan) {
+	for _, advice := range c.Advise(validPart(c.plan)) {
 		s := byID[advice.Step]
 		line := s.name.Line
 		for _, p := range s.processor.Properties {
@@ -66,6 +67,17 @@ func (c *compiler) review(f *Flow) {
 		}
 		s.at(advice.Property).warn(line, "%s", advice.Message)
 	}
+}
+
+// validPart leaves out the disabled steps that have mistakes, and so may lack a component, and their queues.
+func validPart(p plan.Plan) *plan.Plan {
+	invalid := map[string]bool{}
+	p.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(s plan.Step) bool {
+		invalid[s.ID] = s.Invalid != ""
+		return invalid[s.ID]
+	})
+	p.Connections = slices.DeleteFunc(slices.Clone(p.Connections), func(c plan.Connection) bool { return invalid[c.From] || invalid[c.To] })
+	return &p
 }
 
 func (c *compiler) reviewProperties(r reporter, component *decl.Component, written []Entry) {
