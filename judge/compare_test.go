@@ -16,6 +16,8 @@ import (
 var (
 	uuidPattern = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	timePattern = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(Z|\+0000)`)
+	// NiFi names a merged FlowFile by the clock's nanoseconds, and Weir by its uuid.
+	madeUpName = regexp.MustCompile(`^\d{9,}`)
 	// Attributes that measure the run itself, or name the component's own id.
 	measured = regexp.MustCompile(attributeFacet + `(executesql\.query\.(duration|executiontime|fetchtime)|merge\.bin\.age|file\.(creationTime|lastAccessTime)|.*\.uuid)$`)
 	// Attributes that explain a fault. Both sides must set them, and each has its own words.
@@ -29,6 +31,8 @@ func normalise(facets map[string]string, s stage) {
 			text = "<measured>"
 		case worded.MatchString(facet) && text != "":
 			text = "<a message>"
+		case strings.HasSuffix(facet, attributeFacet+"filename"):
+			text = madeUpName.ReplaceAllString(text, "<uuid>")
 		}
 		text = uuidPattern.ReplaceAllString(s.anonymous(text), "<uuid>")
 		facets[facet] = timePattern.ReplaceAllStringFunc(text, func(written string) string {

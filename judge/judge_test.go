@@ -15,13 +15,16 @@ import (
 
 var update = flag.Bool("update", false, "record the differences of the cases that say `intended`; read the diff")
 
-const arrow = "->"
+const (
+	arrow         = "->"
+	databasesEach = 4
+)
 
 // court holds what all cases share.
 type court struct {
 	catalog   *catalog.Catalog
 	releases  map[string]*release
-	databases map[string]*database
+	databases map[string]chan *database // those that no case is using
 }
 
 func TestWeirDoesWhatNiFiDoes(t *testing.T) {
@@ -31,21 +34,27 @@ func TestWeirDoesWhatNiFiDoes(t *testing.T) {
 	}
 	known, err := catalog.New(builtin.Components()...)
 	must(t, err)
-	c := court{known, map[string]*release{}, map[string]*database{}}
+	c := court{known, map[string]*release{}, map[string]chan *database{}}
 	for line := range strings.Lines(jars) {
 		version, classPath, _ := strings.Cut(strings.TrimSpace(line), "=")
 		c.releases[version] = startRelease(t, classPath)
 	}
 	for name, open := range databaseServers {
-		c.databases[name] = open(t)
+		c.databases[name] = make(chan *database, databasesEach)
+		for range databasesEach {
+			c.databases[name] <- open(t)
+		}
 	}
 	for _, file := range readCases(t) {
 		t.Run(file.typeName, func(t *testing.T) {
 			for _, tc := range file.cases {
-				t.Run(tc.name, func(t *testing.T) { c.judge(t, tc) })
+				t.Run(tc.name, func(t *testing.T) {
+					t.Parallel()
+					c.judge(t, tc)
+				})
 			}
 			if *update {
-				must(t, file.write())
+				t.Cleanup(func() { must(t, file.write()) })
 			}
 		})
 	}
@@ -68,7 +77,7 @@ func (c court) judge(t *testing.T, tc *testCase) {
 		}
 		for _, name := range databases {
 			label := strings.TrimSpace(major + " " + name)
-			theirs, ours, held := c.try(t, tc, c.releases[version], stage{filepath.Join(t.TempDir(), "stage"), c.databases[name]})
+			theirs, ours, held := c.try(t, tc, c.releases[version], name)
 			if !held {
 				continue
 			}
@@ -107,7 +116,12 @@ func verdict(t *testing.T, tc *testCase, s *script, found, log []string) {
 }
 
 // try runs NiFi, and then Weir on what NiFi would export. It is not held if the release lacks one of the types.
-func (c court) try(t *testing.T, tc *testCase, r *release, on stage) (theirs, ours observation, held bool) {
+func (c court) try(t *testing.T, tc *testCase, r *release, server string) (theirs, ours observation, held bool) {
+	on := stage{folder: filepath.Join(t.TempDir(), "stage")}
+	if server != "" {
+		on.db = <-c.databases[server]
+		defer func() { c.databases[server] <- on.db }()
+	}
 	s, err := tc.read(on.names())
 	must(t, err)
 	tr := trial{s, on, r}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync"
 	"testing"
 
 	"github.com/weirflow/weir/internal/nifi"
@@ -13,12 +14,14 @@ import (
 
 // release is a JVM that runs driver/ on the jars of one version of NiFi.
 type release struct {
+	turn     sync.Mutex
 	requests io.Writer
 	answers  *json.Decoder
 }
 
 type request struct {
 	Do        string     `json:"do"`
+	Trial     string     `json:"trial"`
 	Processor *component `json:"processor,omitempty"`
 	HasInput  bool       `json:"hasInput,omitempty"`
 	Files     []flowFile `json:"files,omitempty"`
@@ -61,11 +64,14 @@ func startRelease(t *testing.T, classPath string) *release {
 			t.Errorf("the JVM ended by itself:\n%s", &printed)
 		}
 	})
-	return &release{requests, json.NewDecoder(answers)}
+	return &release{requests: requests, answers: json.NewDecoder(answers)}
 }
 
 func (r *release) ask(t *testing.T, question request) (a answer) {
 	t.Helper()
+	r.turn.Lock()
+	defer r.turn.Unlock()
+	question.Trial = t.Name()
 	must(t, json.NewEncoder(r.requests).Encode(question))
 	must(t, r.answers.Decode(&a))
 	if a.Fault != "" {

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -94,6 +95,12 @@ func (w *imported) run(t *testing.T, inputs []flowFile) (files []flowFile, log [
 			if f.Reason != "" {
 				log = append(log, f.Reason)
 			}
+		}
+	}
+	if err != nil && files == nil { // the run gave up on them, so they are still queued
+		for _, in := range inputs {
+			files = append(files, flowFile{Content: in.Content, Attributes: maps.Clone(in.Attributes)})
+			files[len(files)-1].Attributes["uuid"] = "<uuid>"
 		}
 	}
 	return files, log

@@ -4,11 +4,12 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.Map;
 
 /** Answers each line of JSON on its input with one on its output. It compiles against NiFi 1 and NiFi 2. */
 public final class Driver {
-    private Trial trial;
+    private final Map<String, Trial> trials = new HashMap<>();
 
     public static void main(String[] arguments) throws Exception {
         PrintStream answers = System.out;
@@ -31,14 +32,15 @@ public final class Driver {
     }
 
     private Object answer(JsonNode request) throws Exception {
+        String name = request.path("trial").asText();
         switch (request.get("do").asText()) {
             case "open":
-                trial = new Trial();
-                return trial.open(request.get("processor"), request.path("hasInput").asBoolean());
+                trials.put(name, new Trial());
+                return trials.get(name).open(request.get("processor"), request.path("hasInput").asBoolean());
             case "run":
-                return trial.run(request.path("files"));
+                return trials.get(name).run(request.path("files"));
             case "close":
-                trial.close();
+                trials.remove(name).close();
                 return Map.of();
             case "write avro":
                 return Map.of("content", Avro.write(request.get("schema").asText(), request.path("records").asText()));

@@ -93,6 +93,9 @@ final class Trial {
             // A merge fills its bins in one call, and may empty them in the next.
             runner.run(files.isEmpty() ? 1 : files.size() + 1, true, true, 60_000);
         } catch (AssertionError | RuntimeException thrown) {
+            if (thrown.getCause() instanceof LinkageError) {
+                throw thrown; // a jar is missing, which is no verdict
+            }
             log.add(causes(thrown));
         }
         List<LogMessage> errors = runner.getLogger().getErrorMessages();
