@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,8 +26,8 @@ processors:
 
 // pluginRate races the same transforms compiled in and as a plug-in. The plug-in's start and its CPU time are counted.
 func pluginRate(ctx context.Context, b *bench) error {
-	folder := filepath.Join(b.scratch, "plugins")
-	if err := os.Mkdir(folder, 0o700); err != nil {
+	folder, empty := filepath.Join(b.scratch, "plugins"), filepath.Join(b.scratch, "no-plugins")
+	if err := errors.Join(os.Mkdir(folder, 0o700), os.Mkdir(empty, 0o700)); err != nil {
 		return err
 	}
 	if err := os.Link(b.program("simpleplugin"), filepath.Join(folder, "simple")); err != nil {
@@ -39,7 +40,7 @@ func pluginRate(ctx context.Context, b *bench) error {
 		}
 		builtIn, plugin := &runner{name: transform + ", compiled in"}, &runner{name: transform + ", as a plug-in"}
 		err := b.takeTurns(pluginCount, []*runner{builtIn, plugin}, func(r *runner, data string) (usage, error) {
-			program, plugins := "simplerig", filepath.Join(b.scratch, "none")
+			program, plugins := "simplerig", empty
 			if r == plugin {
 				program, plugins = "rig", folder
 			}
