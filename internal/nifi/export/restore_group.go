@@ -126,7 +126,7 @@ func (s *site) findEnds() {
 // routes are those from a part that was exported. The conversion reports a connection that leads to no part.
 func (s *site) routes(p nifi.Part, ended []string) []flow.Route {
 	known := slices.DeleteFunc(slices.Clone(s.outgoing[p.ID]), func(c nifi.Connection) bool { return s.ends[c.To] == "" })
-	return s.decode(p).routesResidue.restore(readRoutes(known, ended, s.ends))
+	return s.decode(p).restoreRoutes(readRoutes(known, ended, s.ends))
 }
 
 func (s *site) targets(p nifi.Part) (all []flow.Target) {

@@ -221,8 +221,8 @@ func readQueue(c nifi.Connection, to string) target {
 	return t
 }
 
-// restore lays the residue over the routes that were read.
-func (r routesResidue) restore(read map[string]*route, order []string) (routes []flow.Route) {
+// restoreRoutes lays the residue over the routes that were read.
+func (r routesResidue) restoreRoutes(read map[string]*route, order []string) (routes []flow.Route) {
 	seen := map[string]bool{}
 	for _, name := range slices.Concat(r.Order, order, slices.Sorted(maps.Keys(r.Routes))) {
 		if restored := r.Routes[name].over(read[name]); restored != nil && !seen[name] {
