@@ -46,7 +46,11 @@ func build(suite *flow.Suite, test *flow.Test, p *plan.Plan) *rig {
 		// A test waits for no clock.
 		step.Schedule, step.Penalty = plan.Schedule{}, time.Millisecond
 		step.Retry.Backoff, step.Retry.MaxBackoff = time.Millisecond, 100*time.Millisecond
-		if m, asked := mocks[step.ID]; asked || step.Role == plan.Processor && reachesOutside(step.Component) {
+		if step.Role == plan.Processor && step.Component == nil { // it is disabled, and has only the relationships that it routes
+			r.real[i].Component = new(decl.Component)
+		}
+		if m, asked := mocks[step.ID]; asked || step.Role == plan.Processor && reachesOutside(r.real[i].Component) {
+			step.Invalid = "" // a mock has none of its mistakes
 			r.mock(i, m)
 		}
 	}
