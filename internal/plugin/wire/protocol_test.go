@@ -3,6 +3,9 @@ package wire
 import (
 	"bytes"
 	"context"
+	"crypto/ed25519"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +18,7 @@ import (
 
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/txn"
+	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -60,8 +64,42 @@ func TestTheProtocolIsAsReleased(t *testing.T) {
 	sample("batch", request)
 	sample("result", result)
 	got.WriteString(sampleTalks(t))
+	sample("transformed", sampleTransform())
+	answer := NewWriter()
+	_ = serveTLS(sampleTLS{}, nil, nil, answer)
+	sample("TLS", answer)
+	answer = NewWriter()
+	_ = cacheRequest(opCacheGet).serve(sampleCache{}, new(Talk), readerOf(NewWriter().Text("k").Bytes(nil).Bytes(nil)), answer)
+	sample("cache", answer)
 
 	if want, err := os.ReadFile("testdata/protocol1.txt"); err != nil || !bytes.Equal(want, []byte(got.String())) {
 		t.Errorf("the protocol has changed (%v); it is now:\n%s", err, got.String())
 	}
 }
+
+func sampleTransform() *Writer {
+	_, request := sampleBatch()
+	m, result := Receive(nil, readerOf(request), nil), NewWriter()
+	m.Inputs[0].Set("a", "b")
+	m.Tx.Count("records", 1)
+	m.WriteTransformed(result, m.Inputs[0], txn.Mark{}, "success", nil)
+	m.WriteTransformed(result, m.Inputs[1], m.Tx.Mark(), "success", nil)
+	m.WriteTransformed(result, m.Inputs[2], m.Tx.Mark(), "failure", errors.New("no"))
+	m.WriteSummary(result)
+	return result
+}
+
+type sampleTLS struct{}
+
+func (sampleTLS) Authorities() []*x509.Certificate {
+	return []*x509.Certificate{{Raw: []byte("authority")}}
+}
+
+func (sampleTLS) TLSConfig() *tls.Config {
+	own := tls.Certificate{Certificate: [][]byte{[]byte("leaf")}, PrivateKey: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))}
+	return &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{own}, RootCAs: x509.NewCertPool()}
+}
+
+type sampleCache struct{ sdk.Cache }
+
+func (sampleCache) Get(context.Context, string) ([]byte, bool, error) { return []byte("v"), true, nil }
