@@ -35,7 +35,8 @@ func (w *Writer) Error(err error) *Writer {
 	bad, _ := errors.AsType[*record.BadError](err)
 	panicked, _ := errors.AsType[*txn.PanicError](err)
 	_, damaged := errors.AsType[*store.DamageError](err)
-	marks := isError | bit(errors.Is(io.EOF, err), isEOF) | bit(txn.IsTransient(err), isTransient) | bit(txn.Pauses(err), isPause) |
+	ended := err == io.EOF //nolint:errorlint // one that wraps it keeps its own text
+	marks := isError | bit(ended, isEOF) | bit(txn.IsTransient(err), isTransient) | bit(txn.Pauses(err), isPause) |
 		bit(txn.IsHalt(err), isHalt) | bit(txn.IsLost(err), isLost) | bit(bad != nil, isBad) | bit(panicked != nil, isPanic) | bit(damaged, isDamage)
 	for i, sentinel := range sentinels {
 		marks |= bit(errors.Is(err, sentinel), firstSentinel<<i)

@@ -50,7 +50,7 @@ func TestRecordsCrossExactly(t *testing.T) {
 		if choices[0].Element.Schema != got.Schema || choices[1].Scale != -2 || got.Schema.ID != want.Schema.ID || got.Values[14].Record().Schema != got.Schema {
 			t.Errorf("the schema is %+v", got.Schema)
 		}
-		if _, err := reader.Next(); !errors.Is(io.EOF, err) {
+		if _, err := reader.Next(); err != io.EOF { //nolint:errorlint // as some readers compare it
 			t.Errorf("the end is %v", err)
 		}
 		schemas = append(schemas, got.Schema)
