@@ -17,7 +17,11 @@ func (a *app) pluginCommand() *cobra.Command {
 		Args:  takes(0, 0),
 		RunE:  func(*cobra.Command, []string) error { return a.listPlugins() },
 	}
-	return parent("plugin", "Write a plug-in with processors of your own, or list those that load", a.pluginNewCommand(), a.pluginUpdateCommand(), list)
+	command := parent("plugin", "Write a plug-in with processors of your own, or list those that load", a.pluginNewCommand(), a.pluginUpdateCommand(), list)
+	command.Long = "A plug-in is a Go program with processors of your own. Weir loads it from the plug-in folder, also while it runs.\n" +
+		"That is the one that --plugins or " + pluginsVariable + " names. Otherwise a server has `plugins` in its data folder,\n" +
+		"and `weir plugin list` shows the one of the other commands."
+	return command
 }
 
 func (a *app) listPlugins() (err error) {
