@@ -96,3 +96,10 @@ func TestAVersionThatIsGoneIsReplacedWithoutLoss(t *testing.T) {
 		t.Errorf("the text is\n%s", written(s.Flow))
 	}
 }
+
+func TestAPlaceholdersSwitchIsNoSecret(t *testing.T) {
+	s := store(t, strings.Replace(imported, "Model: large", `Default Credentials: "false", Password: hunter22`, 1))
+	if p := s.processor(t, "enrich").Properties; len(s.secrets) != 1 || p[1].Value != "false" || !p[2].Secret {
+		t.Errorf("the text is\n%s", written(s.Flow))
+	}
+}

@@ -3,6 +3,7 @@ package edit
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/flow"
@@ -108,7 +109,9 @@ func (n *node) declaration(property string) *decl.Property {
 }
 
 func (v value) secrecy() decl.Secrecy {
-	if v.property == "" {
+	// Of an unknown type only the name speaks, and a switch such as "Use Default Credentials" sounds like a secret.
+	isSwitch := v.of.component == nil && (strings.EqualFold(*v.string, "true") || strings.EqualFold(*v.string, "false"))
+	if v.property == "" || isSwitch {
 		return decl.Public
 	}
 	return v.of.component.Secrecy(v.property)
