@@ -120,7 +120,12 @@ test("a viewer cannot edit: no control, key, drag or paste changes anything", as
   await shot(page, "viewer");
 
   await tool(page, "More").click();
-  await expect(page.getByRole("menuitem")).toHaveText([/^Copy as text/, /YAML/, /^Keyboard shortcuts/]);
+  await expect(page.getByRole("menuitem")).toHaveText([
+    /^Copy as text/,
+    "Export to NiFi",
+    /YAML/,
+    /^Keyboard shortcuts/,
+  ]);
   await checkAccess(page);
   await page.getByRole("menuitem", { name: "Copy as text" }).click();
   await expect(notices(page)).toContainText("Copied mark");

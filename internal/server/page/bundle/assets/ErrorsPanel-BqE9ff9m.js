@@ -1,1 +1,0 @@
-import{Nt as e,Si as r}from"./index-Bw7toFKc.js";import{ErrorQueue as n}from"./ErrorQueue-DyQAWa5D.js";import{t}from"./rights-DEc7ZkVg.js";var i=r();function a(){let r=e();return i.jsx(n,{flow:r.id,rights:r.detail.rights[``]??{},may:(e,n)=>t(r,e,n),nameOf:e=>r.nameOf(e),revision:r.revision})}export{a as default};

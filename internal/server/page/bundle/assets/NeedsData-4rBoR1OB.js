@@ -1,1 +1,0 @@
-import{Dn as e,Si as t,Ur as n,fr as r}from"./index-Bw7toFKc.js";var i=t(),a=({title:t})=>i.jsx(e,{icon:r,title:t,children:n(`needsData`)});export{a as t};

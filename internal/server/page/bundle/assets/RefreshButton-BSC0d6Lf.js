@@ -1,1 +1,0 @@
-import{Mn as e,Si as t,Ur as n,rr as r}from"./index-Bw7toFKc.js";var i=t();function a({query:t}){return i.jsx(e,{small:!0,icon:r,label:n(`refresh`),busy:t.isFetching,onClick:()=>t.refetch()})}export{a as t};

@@ -1,2 +1,0 @@
-import{Pn as e,Si as t,Ur as n,s}from"./index-Bw7toFKc.js";var i={search:`_search_xlib1_1`},a=t();function o({label:t=n(`search`),className:o,...r}){return a.jsx(s,{type:`search`,"aria-label":t,placeholder:t,className:e(i.search,o),...r})}var r=e=>e.normalize(`NFKD`).replace(/\p{M}/gu,``).toLowerCase();function c(e,...t){let n=r(e).match(/\S+/g);if(!n)return!0;let s=r(t.join(`
-`));return n.every(e=>s.includes(e))}export{c as n,o as t};

@@ -1,1 +1,0 @@
-import{Ei as e,Si as t,Wt as n,wi as r,zt as i}from"./index-Bw7toFKc.js";var a=e(r(),1),o=t(),s=1e4;function c(e){let t=setInterval(e,s);return()=>clearInterval(t)}function l({at:e}){return a.useSyncExternalStore(c,()=>Math.floor(Date.now()/s)),o.jsx(`time`,{dateTime:e,title:n(e),children:i(e)})}export{l as t};

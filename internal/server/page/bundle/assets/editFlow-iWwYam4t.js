@@ -1,1 +1,0 @@
-import{Fr as e,Pr as i,Rr as n,jt as r}from"./index-Bw7toFKc.js";import{t}from"./confirming-B-JsAlrb.js";async function a({id:a,revision:o},s){try{return await t(n=>i(e.POST(`/flows/{flow}/edits`,{params:r(a),body:{...s,revision:o,confirm:n}})))}finally{await n(`/flows/{flow}`)}}export{a as t};

@@ -1,0 +1,1 @@
+function e(){let e=Object.assign(document.createElement(`input`),{type:`file`});return new Promise(t=>{e.onchange=e.oncancel=()=>t(e.files?.[0]),e.click()})}export{e as t};
