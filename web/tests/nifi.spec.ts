@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 import { isFromNiFi } from "../src/flow/origin";
 import { checkAccess, expect, shot, test } from "./support";
 import { canvas, node } from "./support/canvas";
-import { answer, chooseFile, editAs, line, openFlow, pasteText, textOf, tool } from "./support/workbench";
+import { answer, chooseFile, editAs, line, notices, openFlow, pasteText, textOf, tool } from "./support/workbench";
 
 const orders = readFileSync(join(import.meta.dirname, "../../internal/server/nifi/testdata/orders.json"));
 
@@ -99,17 +99,84 @@ test("a NiFi flow is pasted into a running one, arrives stopped, gets its secret
   expect(await textOf(weir, flow)).toBe(before);
 });
 
+/** An instance of NiFi 1, whose password has the key `otter-on-the-weir`, and whose queue has no limits. */
+const instance = `<?xml version="1.0" encoding="UTF-8"?>
+<flowController encoding-version="1.4"><rootGroup><id>root</id><name>Drop box</name>
+  <processor><id>a</id><name>List</name><position x="0" y="0"/><class>org.apache.nifi.processors.standard.ListFile</class>
+    <scheduledState>RUNNING</scheduledState><property><name>Input Directory</name><value>in</value></property></processor>
+  <processor><id>b</id><name>Send</name><position x="0" y="300"/><class>com.acme.Send</class>
+    <comment>&lt;img src=x&gt;</comment><autoTerminatedRelationship>success</autoTerminatedRelationship>
+    <property><name>Password</name>
+      <value>enc{e9b6103c13530b90f618c81053ff6b6b15211bb9b1399f2324428468746d0b7d35ebd3f95e19a1f3a08147d2866a9b90}</value></property>
+    <property><name>Use Default Credentials</name><value>false</value></property></processor>
+  <connection><id>c</id><sourceId>a</sourceId><destinationId>b</destinationId><relationship>success</relationship>
+    <maxWorkQueueSize>0</maxWorkQueueSize><maxWorkQueueDataSize>0 MB</maxWorkQueueDataSize></connection>
+</rootGroup></flowController>`;
+
+async function drop(target: Locator, name: string, bytes: Buffer) {
+  const dataTransfer = await target.page().evaluateHandle(
+    (file) => {
+      const dragged = new DataTransfer();
+      dragged.items.add(new File([new Uint8Array(file.bytes)], file.name));
+      return dragged;
+    },
+    { name, bytes: [...bytes] },
+  );
+  await target.dispatchEvent("drop", { dataTransfer });
+}
+
+test("the overview takes a pasted or dropped flow.xml, and a position is ticked by hand", { tag: "@slow" }, async ({
+  page,
+  weir,
+  faults,
+}) => {
+  faults.expectRefusal(422, "/nifi/import");
+  await page.goto("/");
+  const offer = page.getByRole("link", { name: "Import from NiFi" });
+  await drop(offer, "notes.txt", Buffer.from("milk, eggs"));
+  await expect(notices(page)).toContainText("not one of NiFi's files");
+  await page.evaluate((text) => navigator.clipboard.writeText(text), instance.slice(0, 500));
+  await page.keyboard.press("ControlOrMeta+v");
+  await expect(page.getByRole("alert")).toContainText(/Pasted text cannot be imported.*cut off/);
+  await shot(page, "nifi-cut");
+  await page.getByRole("button", { name: "Cancel" }).click();
+
+  await drop(offer, "<b>flow.xml.gz", gzipSync(instance));
+  await expect(page.getByRole("heading", { name: "<b>flow.xml.gz" })).toBeVisible();
+  const key = page.getByLabel("NiFi's sensitive-properties key");
+  await key.fill("heron-on-the-weir");
+  await page.getByRole("button", { name: "Import", exact: true }).click();
+  await expect(key).toHaveAttribute("aria-invalid", "true");
+  await shot(page, "nifi-wrong-key");
+  await key.fill("nifi.sensitive.props.key=otter-on-the-weir");
+  await page.getByRole("button", { name: "Import", exact: true }).click();
+  await expect(node(page, "send")).toHaveAttribute("data-placeholder");
+  expect((await weir.call("GET /flows/drop-box")).flow.state).toBe("stopped");
+  const text = await textOf(weir, "drop-box");
+  expect(text).toMatch(/Use Default Credentials: "?false/);
+  expect(text).not.toMatch(/sécret|enc\{/);
+
+  const positions = part(page, "Positions to carry over");
+  await expect(page.getByText("1 source has yet to be moved")).toBeVisible();
+  await positions.scrollIntoViewIfNeeded();
+  await shot(page, "nifi-position");
+  await positions.getByRole("button", { name: "Mark as done" }).click();
+  await expect(positions.locator("summary")).toContainText("Put right");
+  await tool(page, "Undo: Mark as done: list").click();
+  await expect(positions.locator("summary")).not.toContainText("Put right");
+
+  await node(page, "list").click();
+  await inspector(page).getByRole("button", { name: /send/ }).first().click();
+  await expect(inspector(page).getByRole("textbox", { name: "Most FlowFiles" })).toHaveValue("none");
+  await shot(page, "nifi-no-limit");
+});
+
 test("an empty flow becomes a dropped file, and a placeholder is cleared", { tag: "@slow" }, async ({ page, weir }) => {
   const flow = await weir.flow("mine");
   await openFlow(page, flow);
   await page.getByRole("button", { name: "Import from NiFi" }).click();
   await expect(page.getByRole("button", { name: "Choose a file" })).toBeFocused();
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const dragged = new DataTransfer();
-    dragged.items.add(new File([text], "flow.json"));
-    return dragged;
-  }, orders.toString());
-  await page.getByText("Or drop it here").dispatchEvent("drop", { dataTransfer });
+  await drop(page.getByText("Or drop it here"), "flow.json", orders);
   await page.getByLabel("Secret for").fill("typed before");
   await page.getByRole("button", { name: "Import", exact: true }).click();
   await expect(node(page, "store")).toHaveAttribute("data-state", "stopped");

@@ -28,12 +28,13 @@ type Exported struct {
 }
 
 func (r routes) export(ctx context.Context, f *workspace.Flow, _ *flows.InPath) (Exported, error) {
-	if err := r.conversions.Acquire(ctx, 1); err != nil {
+	release, err := r.turns.take(ctx)
+	if err != nil {
 		return Exported{}, err
 	}
-	defer r.conversions.Release(1)
+	defer release()
 	present := f.Current()
-	converted, report := export.Flow(present.Model, r.Catalog)
+	converted, report := export.Flow(present.Model, r.Catalog.Now())
 	definition, err := format.WriteDefinition(converted)
 	if err != nil {
 		return Exported{}, err

@@ -31,10 +31,13 @@ func faultsOf(r *workspace.Revision, services []edit.Service) faults {
 	return found
 }
 
+// show tells whether a part's finding is among them, so that it will be seen to go.
+func (f faults) show(part string) bool { return len(f[part]) > 0 }
+
 // mended tells whether what a part had on arrival is gone. Of a finding that showed as no fault, nobody can tell.
 func (now faults) mended(arrived faults, part, property string) bool {
 	if property != "" && slices.Contains(arrived[part], property) {
 		return !slices.Contains(now[part], property) && !slices.Contains(now[part], "")
 	}
-	return len(arrived[part]) > 0 && len(now[part]) == 0
+	return arrived.show(part) && !now.show(part)
 }

@@ -48,6 +48,11 @@ func (r routes) importFlow(ctx context.Context, in *struct{ Body FlowImport }) (
 	if err := checkName(body.Name); err != nil {
 		return Imported{}, err
 	}
+	release, err := r.turns.take(ctx)
+	if err != nil {
+		return Imported{}, err
+	}
+	defer release()
 	c, err := r.convert(ctx, body.Upload)
 	if err != nil {
 		return Imported{}, err
@@ -134,6 +139,11 @@ func (r routes) importInto(ctx context.Context, f *workspace.Flow, in *struct {
 	if err := body.check(ctx, f); err != nil {
 		return Imported{}, err
 	}
+	release, err := r.turns.take(ctx)
+	if err != nil {
+		return Imported{}, err
+	}
+	defer release()
 	c, err := r.convert(ctx, body.Upload)
 	if err != nil {
 		return Imported{}, err

@@ -4,8 +4,6 @@ package nifi
 import (
 	"context"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/weirflow/weir/internal/access"
 	"github.com/weirflow/weir/internal/server/api"
 	"github.com/weirflow/weir/internal/server/core"
@@ -20,12 +18,9 @@ CREATE TABLE nifi_reports (
 
 const tag = "nifi"
 
-// mostConversions run at once, as a large one takes much memory from the flows. Others wait.
-const mostConversions = 2
-
 type routes struct {
 	*core.Core
-	conversions *semaphore.Weighted
+	turns turns
 }
 
 // Mount declares the routes.
@@ -33,7 +28,7 @@ func Mount(c *core.Core) error {
 	if err := c.DB.Migrate("nifi", schema); err != nil {
 		return err
 	}
-	r := routes{c, semaphore.NewWeighted(mostConversions)}
+	r := routes{c, newTurns()}
 	r.mountImport()
 	r.mountReports()
 	r.mountExport()

@@ -252,3 +252,72 @@ func TestNothingIsSettledOnArrival(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatWeirCannotSeeIsTickedByHand(t *testing.T) {
+	r := start(t)
+	const standard = `"bundle": {"version": "1.28.1"}, "type": "org.apache.nifi.processors.standard.`
+	file := `{"flowContents": {"name": "odd", "inputPorts": [{"identifier": "p", "name": "remote", "allowRemoteAccess": true}], "processors": [
+		{"identifier": "a", "name": "lacking", "type": "com.acme.Lacking"},
+		{"identifier": "b", "name": "list", ` + standard + `ListFile", "properties": {"Input Directory": "in"}}],
+		"connections": [{"identifier": "c", "source": {"id": "p"}, "destination": {"id": "a"}}]}}`
+	r.Do("POST /nifi/import", upload([]byte(file), nil)).OK()
+	progress := func() map[string]nifi.Progress {
+		report := reportsFor(r.Client, "odd")[0]
+		all := map[string]nifi.Progress{"list": report.Positions[0].Progress}
+		for _, f := range report.Unsupported {
+			all[f.Component] = f.Progress
+		}
+		return all
+	}
+	tick := func(by Client, entries ...string) Reply {
+		return by.Do("POST /flows/odd/nifi/reports/dismiss", r.on("odd", Object{"entries": entries}))
+	}
+	before := progress()
+	if before["lacking"].Entry != "" || before["remote"].Settled || before["list"].Settled {
+		t.Errorf("on arrival: %+v", before)
+	}
+	tick(r.user(access.View, "odd", ""), before["list"].Entry).Refused(http.StatusForbidden, "")
+	tick(r.Client, before["list"].Entry, "needs/99").Refused(http.StatusUnprocessableEntity, "body.entries")
+	tick(r.Client, before["remote"].Entry).OK()
+	tick(r.Client, before["list"].Entry).OK()
+	r.Restart()
+	if now := progress(); !now["remote"].Settled || !now["list"].Settled || now["lacking"].Settled {
+		t.Errorf("after ticking: %+v", now)
+	}
+	r.Do("POST /flows/odd/undo", r.on("odd", Object{})).OK()
+	if now := progress(); !now["remote"].Settled || now["list"].Settled {
+		t.Errorf("after undoing: %+v", now)
+	}
+	r.Do("POST /flows/odd/nifi/reports/dismiss", r.on("odd", Object{"group": "absent"})).Refused(http.StatusUnprocessableEntity, "body.group")
+}
+
+func TestATypedValueLeavesAnotherContextsAlone(t *testing.T) {
+	r := start(t)
+	group := func(name string) string {
+		return fmt.Sprintf(`{"identifier": %[1]q, "name": %[1]q, "parameterContextName": %[1]q, "processors": [{"identifier": "%[1]s1", "name": "make",
+			"type": "org.apache.nifi.processors.standard.GenerateFlowFile", "bundle": {"version": "2.0.0"}, "autoTerminatedRelationships": ["success"],
+			"properties": {"File Size": "#{size}"}}]}`, name)
+	}
+	file := `{"flowContents": {"name": "two", "processGroups": [` + group("set") + `,` + group("unset") + `]}, "parameterContexts": {
+		"set": {"name": "set", "parameters": [{"name": "size", "value": "3 KB"}]}, "unset": {"name": "unset", "parameters": [{"name": "size"}]}}}`
+	r.Do("POST /nifi/import", upload([]byte(file), Object{"parameters": Object{"size": "7 KB"}})).OK()
+	if text := string(r.Flows.Find("two").Current().Text); strings.Count(text, "3 KB") != 1 || strings.Count(text, "7 KB") != 1 {
+		t.Errorf("the text is\n%s", text)
+	}
+}
+
+func TestAViewerReadsReportsAndExportsOnlyWhatTheySee(t *testing.T) {
+	r := start(t)
+	r.addHome()
+	r.intoHome(Object{"parent": "theirs", "key": key})
+	ofAll, ofOne := r.user(access.View, "home", ""), r.user(access.View, "home", "ours")
+	if exported := ofAll.Do("GET /flows/home/nifi/export", nil).OK().Body; bytes.Contains(exported, []byte(password)) || len(reportsFor(ofAll, "home")) != 1 {
+		t.Errorf("the viewer has no report, or the password: %s", exported)
+	}
+	ofOne.Do("GET /flows/home/nifi/export", nil).Refused(http.StatusForbidden, "")
+	if reports := reportsFor(ofOne, "home"); len(reports) > 0 {
+		t.Errorf("the viewer of another group sees %+v", reports)
+	}
+	ofAll.Do("POST /flows/home/nifi/import", r.on("home", upload(orders, Object{"dryRun": true}))).Refused(http.StatusForbidden, "")
+	ofAll.Do("POST /nifi/import", upload(orders, Object{"dryRun": true})).Refused(http.StatusForbidden, "")
+}

@@ -16,7 +16,8 @@ import (
 	"github.com/weirflow/weir/internal/server/workspace"
 )
 
-// markPrefix starts the mark of a group that was imported. Its value is the id of the record, so undoing takes both.
+// markPrefix starts the mark of a group that was imported. Its value is the id of the record, and after spaces those of
+// the entries that were ticked by hand, so undoing covers them all.
 const markPrefix = "nifi:"
 
 // record is what an import met. It is stored as JSON.
@@ -32,6 +33,8 @@ type record struct {
 	Parts map[string]string `json:"parts"`
 	// Faults are those of its parts on arrival.
 	Faults faults `json:"faults"`
+
+	ticked []string
 }
 
 func newRecord(ctx context.Context, c *conversion) *record {
@@ -75,8 +78,9 @@ func (rec *record) store(ctx context.Context, tx *sql.Tx, flowID string) error {
 	return err
 }
 
-func (r routes) load(ctx context.Context, flowID, id string) (*record, error) {
-	var rec record
+func (r routes) load(ctx context.Context, flowID, mark string) (*record, error) {
+	id, ticked, _ := strings.Cut(mark, " ")
+	rec := record{ticked: strings.Fields(ticked)}
 	err := r.DB.QueryRowContext(ctx, `SELECT report FROM nifi_reports WHERE flow = ? AND id = ?`, flowID, id).Scan(db.JSON(&rec))
 	return &rec, err
 }

@@ -1,6 +1,7 @@
 package nifi
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -36,12 +37,18 @@ type Located struct {
 	Part *string `json:"part,omitempty" doc:"The id of its step, service or group, while the flow has that."`
 }
 
+// Progress says whether an entry of a report is done.
+type Progress struct {
+	Settled bool   `json:"settled,omitempty" doc:"It has been put right or ticked, or its part has been removed."`
+	Entry   string `json:"entry,omitempty" doc:"What to tick it by. Only those have one that Weir cannot see being put right."`
+}
+
 // ImportFinding is one thing to know about an import.
 type ImportFinding struct {
 	source.Finding
 	Located
+	Progress
 	Declared *ImportParameter `json:"declared,omitempty" doc:"Where its parameter is, while the flow has that."`
-	Settled  bool             `json:"settled,omitempty" doc:"It has been put right, or its part has been removed."`
 }
 
 // ImportParameter is the declaration of a parameter that meets a need.
@@ -60,6 +67,7 @@ type ImportScript struct {
 type ImportPosition struct {
 	source.Position
 	Located
+	Progress
 }
 
 // ImportPlace is a group.
@@ -100,15 +108,19 @@ func (r routes) reportOn(revision *workspace.Revision, group string, rec *record
 			report.NeedsHost = append(report.NeedsHost, ImportFinding{Finding: finding, Located: Located{&p.ID}})
 		}
 	}
-	report.Unsupported, report.Needs = at.findings(rec.Unsupported), at.findings(rec.Needs)
+	report.Unsupported, report.Needs = at.findings("unsupported", rec.Unsupported), at.findings("needs", rec.Needs)
 	for _, note := range rec.Notes {
 		report.Notes = append(report.Notes, ImportFinding{Finding: note, Located: at.locate(note.Component, note.Type)})
 	}
 	for _, script := range rec.Scripts {
 		report.Scripts = append(report.Scripts, ImportScript{script, at.locate(script.Component, "")})
 	}
-	for _, position := range rec.Positions {
-		report.Positions = append(report.Positions, ImportPosition{position, at.locate(position.Component, "")})
+	for i, position := range rec.Positions {
+		progress := Progress{Settled: true}
+		if !at.isRemoved(position.Component, "") {
+			progress = at.byHand("positions", i)
+		}
+		report.Positions = append(report.Positions, ImportPosition{position, at.locate(position.Component, ""), progress})
 	}
 	for _, path := range rec.Startable {
 		report.Startable = append(report.Startable, ImportPlace{path, at.locate(path, "")})
@@ -125,19 +137,42 @@ func (r reading) locate(path, class string) Located {
 	return Located{}
 }
 
-func (r reading) findings(all []source.Finding) (found []ImportFinding) {
-	for _, one := range all {
+func (r reading) isRemoved(path, class string) bool {
+	id, known := r.partOf(path, class, r.services)
+	_, remains := r.revision.Parts[id]
+	return known && !remains
+}
+
+func (r reading) byHand(list string, index int) Progress {
+	entry := fmt.Sprintf("%s/%d", list, index)
+	return Progress{slices.Contains(r.ticked, entry), entry}
+}
+
+// entries returns those of a report that can be ticked by hand.
+func (report ImportReport) entries() map[string]bool {
+	all := map[string]bool{}
+	for _, f := range slices.Concat(report.Unsupported, report.Needs) {
+		all[f.Entry] = true
+	}
+	for _, p := range report.Positions {
+		all[p.Entry] = true
+	}
+	delete(all, "")
+	return all
+}
+
+func (r reading) findings(list string, all []source.Finding) (found []ImportFinding) {
+	for i, one := range all {
 		f := ImportFinding{Finding: one, Located: r.locate(one.Component, one.Type)}
-		id, known := r.partOf(one.Component, one.Type, r.services)
-		part, remains := r.revision.Parts[id]
-		parameter, declared := r.parameter(one.Parameter, part)
+		id, _ := r.partOf(one.Component, one.Type, r.services)
+		parameter, declared := r.parameter(one.Parameter, r.revision.Parts[id])
 		switch f.Declared = declared; {
-		case known && !remains:
+		case r.isRemoved(one.Component, one.Type), declared != nil && r.hasValue(declared.Group, parameter):
 			f.Settled = true
-		case declared != nil && r.hasValue(declared.Group, parameter):
-			f.Settled = true
-		case f.Part != nil:
+		case f.Part != nil && r.Faults.show(id):
 			f.Settled = r.faults.mended(r.Faults, id, one.Property)
+		default:
+			f.Progress = r.byHand(list, i)
 		}
 		found = append(found, f)
 	}

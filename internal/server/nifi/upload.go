@@ -58,12 +58,8 @@ func (r routes) convert(ctx context.Context, u Upload) (*conversion, error) {
 			return nil, api.Invalid("body.key", "%v", err)
 		}
 	}
-	if err := r.conversions.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer r.conversions.Release(1)
 	stem, _, _ := strings.Cut(path.Base("/"+u.File), ".")
-	options := convert.Options{Catalog: r.Catalog, Name: strings.Trim(stem, "/"), File: workspace.FileName}
+	options := convert.Options{Catalog: r.Catalog.Now(), Name: strings.Trim(stem, "/"), File: workspace.FileName}
 	result, err := importer.Import(data, importer.Options{Options: options, Key: u.Key})
 	if _, ofKey := errors.AsType[format.KeyError](err); ofKey {
 		return nil, api.Invalid("body.key", "%v", err)
@@ -79,9 +75,9 @@ func (r routes) convert(ctx context.Context, u Upload) (*conversion, error) {
 	}
 	maps.Copy(c.values, result.Secrets)
 	maps.Copy(c.values, u.Parameters)
-	declared := supply(&result.Flow.Group, u.Parameters)
+	declared := parametersOf(&result.Flow.Group)
 	for _, name := range slices.Sorted(maps.Keys(u.Parameters)) {
-		if !slices.Contains(declared, name) {
+		if declared[name] == nil {
 			return nil, api.Invalid("body.parameters."+name, "the import declares no parameter %.200q", name)
 		}
 	}
@@ -89,10 +85,13 @@ func (r routes) convert(ctx context.Context, u Upload) (*conversion, error) {
 	return c, nil
 }
 
-// model returns a copy of the flow, in which secret parameters still have their values.
+// model returns a copy of the flow, in which secret parameters have their values. The workspace takes those out.
 func (c *conversion) model() *flow.Flow {
 	f, _ := flow.Parse(c.text) // it was read before
-	supply(&f.Group, c.values)
+	declared := parametersOf(&f.Group)
+	for name, value := range c.values {
+		supply(declared[name], value)
+	}
 	return f
 }
 
@@ -106,17 +105,30 @@ func countEncrypted(data []byte) int {
 	return len(format.Encrypted(f))
 }
 
-// supply gives values to the parameters of a group and of those within it, and returns the names that it found. The
-// workspace then takes those of secrets out of the flow.
-func supply(g *flow.Group, values map[string]string) (found []string) {
-	for i := range g.Parameters {
-		p := &g.Parameters[i]
-		if value, given := values[p.Name.Value]; given {
-			p.Value, found = &flow.Text{Value: value}, append(found, p.Name.Value)
+// parametersOf returns the parameters of a group and of those within it, by name.
+func parametersOf(root *flow.Group) map[string][]*flow.Parameter {
+	all := map[string][]*flow.Parameter{}
+	for groups := []*flow.Group{root}; len(groups) > 0; groups = groups[1:] {
+		g := groups[0]
+		for i := range g.Parameters {
+			name := g.Parameters[i].Name.Value
+			all[name] = append(all[name], &g.Parameters[i])
+		}
+		for i := range g.Groups {
+			groups = append(groups, &g.Groups[i])
 		}
 	}
-	for i := range g.Groups {
-		found = append(found, supply(&g.Groups[i], values)...)
+	return all
+}
+
+// supply gives a value to the parameters of one name. NiFi's contexts may share a name, so if some of them lack a
+// value, it is for those alone.
+func supply(alike []*flow.Parameter, value string) {
+	lacks := func(p *flow.Parameter) bool { return p.Value == nil || p.Value.Value == "" }
+	isNeed := slices.ContainsFunc(alike, lacks)
+	for _, p := range alike {
+		if !isNeed || lacks(p) {
+			p.Value = &flow.Text{Value: value}
+		}
 	}
-	return found
 }

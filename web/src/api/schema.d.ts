@@ -891,7 +891,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Put the report of an import away, as an edit that can be undone */
+        /** Put the report of an import away, or tick some of it, as an edit that can be undone */
         post: operations["dismiss-nifi-report"];
         delete?: never;
         options?: never;
@@ -5203,6 +5203,8 @@ export interface components {
             confirm?: boolean;
             /** @description Say what would happen, and change nothing. */
             dryRun?: boolean;
+            /** @description Tick only these, and keep the report. */
+            entries?: string[];
             /** @description As in the report. */
             group?: string;
             /**
@@ -5279,13 +5281,15 @@ export interface components {
             component: string;
             /** @description Where its parameter is, while the flow has that. */
             declared?: components["schemas"]["NifiImportParameter"];
+            /** @description What to tick it by. Only those have one that Weir cannot see being put right. */
+            entry?: string;
             parameter?: string;
             /** @description The id of its step, service or group, while the flow has that. */
             part?: string;
             property?: string;
             reason: string;
             replacement?: string;
-            /** @description It has been put right, or its part has been removed. */
+            /** @description It has been put right or ticked, or its part has been removed. */
             settled?: boolean;
             type?: string;
         };
@@ -5301,9 +5305,13 @@ export interface components {
         NifiImportPosition: {
             command: string;
             component: string;
+            /** @description What to tick it by. Only those have one that Weir cannot see being put right. */
+            entry?: string;
             find: string;
             /** @description The id of its step, service or group, while the flow has that. */
             part?: string;
+            /** @description It has been put right or ticked, or its part has been removed. */
+            settled?: boolean;
         };
         NifiImportReport: {
             /**

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { CircleCheck, CornerDownRight, Info, TriangleAlert } from "lucide-react";
+import { Check, CircleCheck, CornerDownRight, Info, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { shortType } from "../flow/types";
 import { count } from "../i18n/format";
@@ -7,7 +7,7 @@ import { Button } from "../ui/Button";
 import { Fold } from "../ui/Fold";
 import { Badge } from "../ui/State";
 import styles from "./nifi.module.css";
-import { type Finding, unsettled } from "./reports";
+import { type Entry, type Finding, type Tick, unsettled } from "./reports";
 import { t } from "./words";
 
 export type Place = Pick<Finding, "component" | "part" | "property" | "type" | "settled">;
@@ -83,6 +83,19 @@ export function Item({ look, children }: { look: keyof typeof looks; children: R
   );
 }
 
+export function TickButton({ entries, tick }: { entries: readonly Entry[]; tick: Tick }) {
+  const open = entries.filter(({ entry, settled }) => entry && !settled);
+  if (!tick || open.length === 0) return null;
+  return (
+    <Button small icon={Check} className={styles.start} onClick={() => tick(open)}>
+      {t("tick")}
+    </Button>
+  );
+}
+
+export const LeftBadge = ({ left }: { left: number }) =>
+  left > 0 ? <Badge tone="pressure">{count(left)}</Badge> : <Badge tone="added">{t("settled")}</Badge>;
+
 interface PartProps {
   title: string;
   help: string;
@@ -111,23 +124,19 @@ interface FindingsProps {
   /** They keep nothing from starting. */
   notes?: boolean;
   lead: Lead;
+  tick?: Tick;
   /** What puts a finding right, in place. */
   remedy?(finding: Finding): ReactNode;
   children?: ReactNode;
 }
 
 /** Findings that say the same are one entry, with all their places. */
-export function Findings({ title, help, findings, notes, lead, remedy, children }: FindingsProps) {
+export function Findings({ title, help, findings, notes, lead, tick, remedy, children }: FindingsProps) {
   const alike = Map.groupBy(findings, (one) => JSON.stringify([one.reason, one.replacement, one.parameter]));
   const [shown, more] = useSome([...alike], portion);
   if (findings.length === 0) return null;
   const left = unsettled(findings);
-  const badge =
-    notes || left > 0 ? (
-      <Badge tone={notes ? "calm" : "pressure"}>{count(left)}</Badge>
-    ) : (
-      <Badge tone="added">{t("settled")}</Badge>
-    );
+  const badge = notes ? <Badge tone="calm">{count(left)}</Badge> : <LeftBadge left={left} />;
   return (
     <ReportPart title={title} help={help} badge={badge} open={!notes && left > 0}>
       {children}
@@ -141,6 +150,7 @@ export function Findings({ title, help, findings, notes, lead, remedy, children 
                 {first.replacement && <Replacement text={first.replacement} />}
                 <Places places={same} lead={lead} />
                 {remedy?.(first)}
+                <TickButton entries={same} tick={tick} />
               </Item>
             )
           );

@@ -16,7 +16,7 @@ import { Notice } from "../ui/Notice";
 import { common } from "../ui/words";
 import styles from "./nifi.module.css";
 import { describeFile, ReportView } from "./ReportView";
-import type { Finding, Report } from "./reports";
+import type { Entry, Finding, Report } from "./reports";
 import { ValueInput } from "./ValueInput";
 import { t } from "./words";
 
@@ -62,10 +62,11 @@ function SaveValue({ need, name, group }: { need: Finding; name: string; group: 
   );
 }
 
-function putAway(group: string) {
-  const [params, comment] = [onFlow(), t("putAway")];
+/** Without entries it is the whole report. */
+function dismiss(group: string, comment: string, entries?: string[]) {
+  const [params, body] = [onFlow(), { group, comment, entries }];
   const request = change(
-    (terms) => answer(api.POST("/flows/{flow}/nifi/reports/dismiss", { params, body: { ...terms, group, comment } })),
+    (terms) => answer(api.POST("/flows/{flow}/nifi/reports/dismiss", { params, body: { ...terms, ...body } })),
     { touches: [] },
   );
   return attempt(request);
@@ -83,6 +84,15 @@ export function KeptReport({ report }: { report: Report }) {
     model.may("edit", need.declared.group) && (
       <SaveValue need={need} name={need.parameter} group={need.declared.group} />
     );
+  const editable = model.may("edit", group);
+  const tick = (done: readonly Entry[]) => {
+    const comment = t("ticked", { what: done[0]?.component || t("wholeFlow") });
+    return dismiss(
+      group,
+      comment,
+      done.flatMap(({ entry }) => entry ?? []),
+    );
+  };
   const grant = isAdmin && (
     <Button small className={styles.start} onClick={() => runCommand("host")}>
       {t("allowHost")}
@@ -95,13 +105,20 @@ export function KeptReport({ report }: { report: Report }) {
         <p className="soft clip grow" title={t("importedBy", { user, time: dateTime(time) })}>
           {[file, describeFile(report)].filter(Boolean).join(" · ")}
         </p>
-        {model.may("edit", group) && (
-          <Button small kind="quiet" onClick={() => putAway(group)}>
+        {editable && (
+          <Button small kind="quiet" onClick={() => dismiss(group, t("putAway"))}>
             {t("putAway")}
           </Button>
         )}
       </header>
-      <ReportView report={report} lead={leadTo} leadToState={leadToState} fieldFor={fieldFor} grant={grant} />
+      <ReportView
+        report={report}
+        lead={leadTo}
+        leadToState={leadToState}
+        tick={editable ? tick : undefined}
+        fieldFor={fieldFor}
+        grant={grant}
+      />
     </article>
   );
 }

@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import { count } from "../i18n/format";
 import { Notice } from "../ui/Notice";
 import { Badge } from "../ui/State";
-import { Findings, Item, type Lead, PlaceChip, Places, ReportPart } from "./Findings";
+import { Findings, Item, type Lead, LeftBadge, PlaceChip, Places, ReportPart, TickButton } from "./Findings";
 import styles from "./nifi.module.css";
-import { type Finding, leftToDo, type Report } from "./reports";
+import { type Finding, findingsLeft, type Report, type Tick, unsettled } from "./reports";
 import { t } from "./words";
 
 /** "NiFi 1.28 · template · 12 processors" */
@@ -18,14 +18,15 @@ export const describeFile = ({ nifiVersion, format, processors }: Report): strin
     .join(" · ");
 
 function Verdict({ report, lead }: { report: Report; lead: Lead }) {
-  const left = leftToDo(report);
+  const [left, toMove] = [findingsLeft(report), unsettled(report.positions)];
   const found = report.unsupported.length + report.needs.length;
-  if (left === 0) return <Notice tone="added">{t(found > 0 ? "allSettled" : "allCarried")}</Notice>;
+  if (left + toMove === 0) return <Notice tone="added">{t(found > 0 ? "allSettled" : "allCarried")}</Notice>;
   return (
     <Notice tone="pressure">
       <div className="stack-tight">
-        {t("leftToDo", { count: left, number: count(left) })}
-        {report.startable.length > 0 && (
+        {left > 0 && <p>{t("leftToDo", { count: left, number: count(left) })}</p>}
+        {toMove > 0 && <p>{t("toMove", { count: toMove, number: count(toMove) })}</p>}
+        {left > 0 && report.startable.length > 0 && (
           <div className="row wrap">
             {t("startable")}
             <Places places={report.startable} lead={lead} />
@@ -33,6 +34,25 @@ function Verdict({ report, lead }: { report: Report; lead: Lead }) {
         )}
       </div>
     </Notice>
+  );
+}
+
+function Positions({ positions, lead, tick }: { positions: Report["positions"]; lead: Lead; tick: Tick }) {
+  if (positions.length === 0) return null;
+  const left = unsettled(positions);
+  return (
+    <ReportPart open={left > 0} title={t("positions")} help={t("positionsHelp")} badge={<LeftBadge left={left} />}>
+      <ul className={styles.items}>
+        {positions.map((position) => (
+          <Item key={position.component} look={position.settled ? "settled" : "open"}>
+            <Places places={[position]} lead={lead} />
+            <p className="prose">{position.find}</p>
+            <code className="prose soft">{position.command}</code>
+            <TickButton entries={[position]} tick={tick} />
+          </Item>
+        ))}
+      </ul>
+    </ReportPart>
   );
 }
 
@@ -64,6 +84,7 @@ interface ReportViewProps {
   lead?: Lead;
   /** Leads to where a source is moved. */
   leadToState?: Lead;
+  tick?: Tick;
   /** A field for the value that a need asks for. */
   fieldFor(need: Finding): ReactNode;
   /** What gives the grant to use the machine. */
@@ -71,34 +92,17 @@ interface ReportViewProps {
 }
 
 /** What an import met, the most pressing first. */
-export function ReportView({ report, lead, leadToState, fieldFor, grant }: ReportViewProps) {
+export function ReportView({ report, lead, leadToState, tick, fieldFor, grant }: ReportViewProps) {
   const { unsupported, needs, needsHost, notes, scripts, positions } = report;
   return (
     <div className="stack">
       <Verdict report={report} lead={lead} />
-      <Findings title={t("unsupported")} help={t("unsupportedHelp")} findings={unsupported} lead={lead} />
-      <Findings title={t("needs")} help={t("needsHelp")} findings={needs} lead={lead} remedy={fieldFor} />
+      <Findings title={t("unsupported")} help={t("unsupportedHelp")} findings={unsupported} lead={lead} tick={tick} />
+      <Findings title={t("needs")} help={t("needsHelp")} findings={needs} lead={lead} tick={tick} remedy={fieldFor} />
       <Findings title={t("needsHost")} help={t("needsHostHelp")} findings={needsHost} lead={lead}>
         {grant}
       </Findings>
-      {positions.length > 0 && (
-        <ReportPart
-          open
-          title={t("positions")}
-          help={t("positionsHelp")}
-          badge={<Badge>{count(positions.length)}</Badge>}
-        >
-          <ul className={styles.items}>
-            {positions.map((position) => (
-              <Item key={position.component} look="note">
-                <Places places={[position]} lead={leadToState} />
-                <p className="prose">{position.find}</p>
-                <code className="prose soft">{position.command}</code>
-              </Item>
-            ))}
-          </ul>
-        </ReportPart>
-      )}
+      <Positions positions={positions} lead={leadToState} tick={tick} />
       <Scripts scripts={scripts} lead={lead} />
       <Findings notes title={t("notes")} help={t("notesHelp")} findings={notes} lead={lead} />
     </div>

@@ -9,8 +9,15 @@ export type Finding = Schema<"NifiImportFinding">;
 export const useReports = () =>
   queries.useQuery("get", "/flows/{flow}/nifi/reports", { params: onFlow(useModel().id) });
 
-export const unsettled = (findings: readonly Finding[]): number => findings.filter((one) => !one.settled).length;
+/** A finding or a position. */
+export type Entry = Pick<Finding, "component" | "settled" | "entry">;
 
-/** How many findings still keep a step from starting. */
-export const leftToDo = ({ unsupported, needs, needsHost }: Report): number =>
+/** Ticks off entries that Weir cannot see being put right. Only an editor of a stored report has it. */
+export type Tick = ((entries: readonly Entry[]) => Promise<unknown>) | undefined;
+
+export const unsettled = (entries: readonly Entry[]): number => entries.filter((one) => !one.settled).length;
+
+export const findingsLeft = ({ unsupported, needs, needsHost }: Report): number =>
   unsettled([...unsupported, ...needs, ...needsHost]);
+
+export const leftToDo = (report: Report): number => findingsLeft(report) + unsettled(report.positions);

@@ -78,4 +78,8 @@ export const en = {
   lackingHelp: "It stays in the file, but does not work there.",
   toSet: "To set in NiFi",
   toSetHelp: "The file does not hold these values.",
+  tick: "Mark as done",
+  ticked: "Mark as done: {{what}}",
+  toMove_one: "{{number}} source has yet to be moved to where NiFi's stopped.",
+  toMove: "{{number}} sources have yet to be moved to where NiFi's stopped.",
 } as const;

@@ -83,4 +83,8 @@ export const es: Translation<typeof en> = {
   lackingHelp: "Se queda en el archivo, pero allí no funciona.",
   toSet: "Para configurar en NiFi",
   toSetHelp: "El archivo no contiene estos valores.",
+  tick: "Marcar como hecho",
+  ticked: "Marcar como hecho: {{what}}",
+  toMove_one: "Falta mover {{number}} origen a donde se detuvo el de NiFi.",
+  toMove: "Falta mover {{number}} orígenes a donde se detuvieron los de NiFi.",
 };
