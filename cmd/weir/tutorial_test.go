@@ -156,14 +156,14 @@ func TestTheTutorial(t *testing.T) {
 	r.follow(page(t, "tutorial.md"))
 
 	// The other kinds of project differ only in two files, and this one's copy of the SDK is compiled already.
-	r.run(`for kind in transform source sink; do
+	r.run(`for kind in transform source sink service; do
 		weir plugin new fresh-$kind --kind $kind
 		test -z "$(gofmt -l fresh-$kind/*.go)"
-		cp fresh-$kind/processor.go mask-cards/$kind.go
-		cp fresh-$kind/processor_test.go mask-cards/${kind}_test.go
+		rm fresh-$kind/main.go
+		for file in fresh-$kind/*.go; do cp $file mask-cards/$kind-${file##*/}; done
 	done
 	weir plugin update mask-cards`)
-	if out := r.run("go test -C mask-cards -v -run Fresh"); strings.Count(out, "--- PASS") != 3 {
+	if out := r.run("go test -C mask-cards -v -run Fresh"); strings.Count(out, "--- PASS") != 4 {
 		t.Errorf("the tests of new projects:\n%s", out)
 	}
 }
@@ -172,12 +172,12 @@ func TestEachKindOfProjectBuildsAsItIsWritten(t *testing.T) {
 	testserver.Slow(t)
 	r := newReader(t)
 	out := r.run(`mkdir plugins
-	for kind in transform source sink; do
+	for kind in transform source sink service; do
 		weir plugin new fresh-$kind --kind $kind
 		(cd fresh-$kind; go test; go vet; go build; mv fresh-$kind ../plugins)
 	done
 	weir plugin list --plugins plugins`)
-	if want := regexp.MustCompile(`0\.1\.0 +Fresh(Transform|Source|Sink)\n`); len(want.FindAllString(out, -1)) != 3 {
+	if want := regexp.MustCompile(`0\.1\.0 +Fresh(Transform|Source|Sink|Service)\n`); len(want.FindAllString(out, -1)) != 4 {
 		t.Errorf("got:\n%s", out)
 	}
 }

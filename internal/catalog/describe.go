@@ -62,16 +62,21 @@ type Relationship struct {
 
 // Describe joins a component's declaration with its help. A plug-in's brings its own.
 func (c *Catalog) Describe(component *decl.Component, help Help) Description {
-	text := help.of(component.Type, "", component.Help)
+	text := c.comment(help, component.Type, "", component.Help)
 	d := Description{
 		Type: component.Name, Aliases: list(component.OlderNames), Kind: component.Kind,
-		Summary: summary(component.Name, text), Help: text,
+		Summary: summary(component.Name, text), Help: text, Versions: c.Versions(component),
 		Restricted: component.AlwaysRestricted(), RestrictedBySetting: component.Confinable,
 		Effects: component.OutsideEffects, DynamicRoutes: component.DynamicRoutes,
 		Properties: []Property{}, Relationships: []string{}, Routes: []Relationship{}, Writes: list(component.Writes),
 	}
 	if origin := component.Plugin; origin != nil {
-		d.Plugin, d.PluginVersion, d.Versions = origin.Name, origin.Version, c.Versions(component)
+		d.Plugin, d.PluginVersion = origin.Name, origin.Version
+	}
+	if taken := c.StandsInFor(component); len(taken) > 0 {
+		notice := "Stands in for the built-in " + strings.Join(taken, " and ")
+		d.Summary = strings.TrimSpace(notice + ". " + d.Summary)
+		d.Help = strings.TrimSpace(d.Help + "\n\n" + notice + ". The type " + taken[0] + "@" + BuiltinVersion + " gives you Weir's own.")
 	}
 	for _, p := range component.Properties {
 		d.Properties = append(d.Properties, c.property(p, help))
@@ -83,7 +88,7 @@ func (c *Catalog) Describe(component *decl.Component, help Help) Description {
 		d.Relationships = append(d.Relationships, r.Name)
 		d.Routes = append(d.Routes, Relationship{
 			Name: r.Name, Aliases: list(r.OlderNames), Role: r.Role, When: conditions(r.When),
-			Help: help.of(r.Field.Owner, r.Field.Name, r.Field.Help),
+			Help: c.comment(help, r.Field.Owner, r.Field.Name, r.Field.Help),
 		})
 	}
 	return d
@@ -91,7 +96,7 @@ func (c *Catalog) Describe(component *decl.Component, help Help) Description {
 
 func (c *Catalog) property(p *decl.Property, help Help) Property {
 	described := Property{
-		Name: p.Name, Aliases: list(p.OlderNames), Help: help.of(p.Field.Owner, p.Field.Name, p.Field.Help),
+		Name: p.Name, Aliases: list(p.OlderNames), Help: c.comment(help, p.Field.Owner, p.Field.Name, p.Field.Help),
 		Type: p.Type, Default: p.Default, Required: p.Required, Sensitive: p.Sensitive, Expression: p.Expression,
 		Values: p.Values, Min: p.Min, Max: p.Max, When: conditions(p.When), Unsupported: p.Unsupported,
 	}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,7 +87,7 @@ func (d Description) Notes(code func(string) string) string {
 		notes = append(notes, "This is version "+d.PluginVersion+", from the plug-in "+code(d.Plugin)+".")
 	}
 	if len(d.Versions) > 1 {
-		notes = append(notes, "Its versions are "+strings.Join(d.Versions, ", ")+"; "+code(d.Type+"@"+d.PluginVersion)+" keeps a step on this one.")
+		notes = append(notes, "Its versions are "+strings.Join(d.Versions, ", ")+"; "+code(d.Type+"@"+cmp.Or(d.PluginVersion, BuiltinVersion))+" keeps a step on this one.")
 	}
 	if len(d.Aliases) > 0 {
 		notes = append(notes, "It also loads as "+each(d.Aliases, code)+".")

@@ -22,12 +22,16 @@ var BuiltinHelp = sync.OnceValue(func() (help Help) {
 	return help
 })
 
-// of returns a doc comment, or what a plug-in sent for a struct that is not in this process.
-func (h Help) of(owner reflect.Type, field, sent string) string {
+// comment returns a doc comment, or what a plug-in sent for a struct that is not in this process.
+func (c *Catalog) comment(builtin Help, owner reflect.Type, field, sent string) string {
 	if owner == nil {
 		return sent
 	}
-	return h[HelpKey(owner, field)]
+	key := HelpKey(owner, field)
+	if text, known := builtin[key]; known {
+		return text
+	}
+	return c.ownHelp[strings.TrimPrefix(key, owner.PkgPath()+".")]
 }
 
 // HelpKey names the doc comment of a struct, or of its field if one is given.

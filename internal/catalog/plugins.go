@@ -17,24 +17,22 @@ type Plugins struct {
 	byName map[string][]*decl.Component // older names too; the newest version comes first
 }
 
-// Admit returns present with the components of one version of one plug-in, unless one of them answers to a name
-// that is built in or is another plug-in's.
-func (c *Catalog) Admit(present Plugins, arriving []*decl.Component) (Plugins, error) {
+// Admit returns p with the components of one version of one plug-in, unless one of them answers to a name
+// that is another plug-in's.
+func (p Plugins) Admit(arriving []*decl.Component) (Plugins, error) {
 	next := Plugins{byName: map[string][]*decl.Component{}}
-	maps.Copy(next.byName, present.byName)
+	maps.Copy(next.byName, p.byName)
 	for _, component := range arriving {
 		for _, name := range namesOf(component) {
 			versions := next.byName[name]
-			if builtin := c.findBuiltin(name); builtin != nil {
-				return present, fmt.Errorf("the name %s belongs to the built-in %s; give the component another", name, builtin.Name)
-			} else if len(versions) > 0 && versions[0].Plugin.Name != component.Plugin.Name {
-				return present, fmt.Errorf("the name %s belongs to the plug-in %s; give the component another", name, versions[0].Plugin.Name)
+			if len(versions) > 0 && versions[0].Plugin.Name != component.Plugin.Name {
+				return p, fmt.Errorf("the name %s belongs to the plug-in %s; give the component another", name, versions[0].Plugin.Name)
 			}
 			at, taken := slices.BinarySearchFunc(versions, component.Plugin.Version, func(c *decl.Component, version string) int {
 				return CompareVersions(version, c.Plugin.Version)
 			})
 			if taken {
-				return present, fmt.Errorf("both %s and %s answer to the name %s", versions[at].Name, component.Name, name)
+				return p, fmt.Errorf("both %s and %s answer to the name %s", versions[at].Name, component.Name, name)
 			}
 			next.byName[name] = slices.Insert(slices.Clone(versions), at, component)
 		}
@@ -53,8 +51,8 @@ func Split(written string) (name, version string) {
 
 // Spelling returns how to write a component that was found by a name: by its present name, and with the pin if there was one.
 func Spelling(component *decl.Component, foundBy string) string {
-	if _, version := Split(foundBy); version != "" && component.Plugin != nil {
-		return component.Name + "@" + component.Plugin.Version
+	if _, version := Split(foundBy); version != "" {
+		return component.Name + "@" + version
 	}
 	return component.Name
 }
@@ -78,14 +76,12 @@ func (p Plugins) find(written string) *decl.Component {
 	return nil
 }
 
-// newest returns each component in the version that its plain name finds.
-func (p Plugins) newest() (all []*decl.Component) {
-	for name, versions := range p.byName {
-		if versions[0].Name == name {
-			all = append(all, versions[0])
-		}
+// VersionOf returns what pins a step to a component.
+func VersionOf(component *decl.Component) string {
+	if component.Plugin == nil {
+		return BuiltinVersion
 	}
-	return all
+	return component.Plugin.Version
 }
 
 func versionsOf(components []*decl.Component) (all []string) {

@@ -26,7 +26,7 @@ func admitted(t *testing.T, specs ...string) (c *catalog.Catalog, plugins catalo
 		t.Fatal(err)
 	}
 	for _, spec := range specs {
-		if plugins, err = c.Admit(plugins, from(spec)); err != nil {
+		if plugins, err = plugins.Admit(from(spec)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -49,7 +49,7 @@ func TestANameFindsItsVersion(t *testing.T) {
 		"Enrich@":                 `Enrich has no version ""; the plug-in folder has 1.10.0, 1.10.0-rc.1, 1.9.0, 1.2.0`,
 		"Enrih":                   `there is no component "Enrih"; did you mean "Enrich"?`,
 		"Absent@1.0.0":            "no plug-in has a component \"Absent\"; `weir plugin list` shows those that load",
-		"OldPool@1.0.0":           `Pool is built in, and has no versions; leave out "@1.0.0"`,
+		"OldPool@1.0.0":           `Pool is built in, and no plug-in has that name; leave out "@1.0.0"`,
 		"com.other.services.Pool": `there is no component "com.other.services.Pool"; did you mean "Pool"?`,
 	} {
 		found, err := c.Find(written)
@@ -75,17 +75,14 @@ func TestANameFindsItsVersion(t *testing.T) {
 	}
 }
 
-func TestAPluginTakesNoNameThatIsInUse(t *testing.T) {
+func TestAPluginTakesNoNameOfAnothers(t *testing.T) {
 	c, present := admitted(t, "acme 1.0.0 Enrich Augment")
 	for spec, want := range map[string]string{
-		"other 1.0.0 Pool":         "the built-in Pool",
-		"other 1.0.0 Pool_2_6":     "the built-in Pool",
-		"other 1.0.0 Fine OldPool": "the built-in Pool",
 		"other 2.0.0 Enrich":       "the plug-in acme",
 		"other 2.0.0 Augment":      "the plug-in acme",
 		"acme 1.0.0 Fine Enrich":   "both Enrich and Fine",
 	} {
-		if _, err := c.Admit(present, from(spec)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := present.Admit(from(spec)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", spec, err)
 		}
 	}
@@ -94,17 +91,64 @@ func TestAPluginTakesNoNameThatIsInUse(t *testing.T) {
 	}
 }
 
-func TestAViewAsksForPluginsOnceAndOnlyIfItMust(t *testing.T) {
+func TestAViewHoldsThePluginsStill(t *testing.T) {
 	c, plugins := admitted(t, "acme 1.0.0 Enrich")
-	asked := 0
-	live := c.With(func() catalog.Plugins { asked++; return plugins })
+	live := c.With(func() catalog.Plugins { return plugins })
 	now := live.Now()
-	if now.Describe(now.Lookup("Pool"), nil); asked != 0 {
-		t.Fatal("a built-in component had the plug-ins loaded")
-	}
 	first := now.Lookup("Enrich")
-	plugins, _ = c.Admit(plugins, from("acme 2.0.0 Enrich"))
+	plugins, _ = plugins.Admit(from("acme 2.0.0 Enrich"))
 	if now.Lookup("Enrich") != first || live.Lookup("Enrich").Plugin.Version != "2.0.0" || live.Builtin().Lookup("Enrich") != nil {
 		t.Error("the view moved, or the live catalog did not")
+	}
+}
+
+func TestAPluginKeepsANameThatIsBuiltIn(t *testing.T) {
+	c, _ := admitted(t, "acme 1.0.0 Pool", "acme 1.1.0 Pool", "acme 1.0.0 Enrich")
+	for written, want := range map[string]string{
+		"Pool": "1.1.0", "Pool@1.0.0": "1.0.0", "com.acme.Pool": "1.1.0",
+		"Pool@builtin": "builtin", "OldPool": "builtin", "OldPool@builtin": "builtin", "Pool_2_6": "builtin",
+		"Pool@2.0.0":     `Pool has no version "2.0.0"; the plug-in folder has 1.1.0, 1.0.0, builtin`,
+		"Enrich@builtin": `Enrich has no version "builtin"; the plug-in folder has 1.0.0`,
+	} {
+		found, err := c.Find(written)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = catalog.VersionOf(found)
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", written, got, want)
+		}
+	}
+	builtin, standIn := c.Builtin().Lookup("Pool"), c.Lookup("Pool")
+	if all := c.All(); len(all) != 2 || all[1] != standIn || builtin.Plugin != nil || c.Builtin().Lookup("Pool@builtin") != builtin {
+		t.Errorf("listed %v", all)
+	}
+	for component, want := range map[*decl.Component]string{
+		standIn: "[1.1.0 1.0.0 builtin] Stands in for the built-in Pool.", builtin: "[1.1.0 1.0.0 builtin] ",
+	} {
+		if d := c.Describe(component, nil); fmt.Sprint(d.Versions, " ", d.Summary) != want {
+			t.Errorf("described as %+v", d)
+		}
+	}
+	if got := catalog.Spelling(builtin, "OldPool@builtin"); got != "Pool@builtin" {
+		t.Errorf("it is spelt %s", got)
+	}
+}
+
+func TestACompiledInComponentKeepsItsNameAndHasHelp(t *testing.T) {
+	type Pool struct {
+		Size int `prop:"Size"`
+	}
+	builtin, _ := admitted(t)
+	c, err := builtin.WithOwn([]sdk.Component{sdk.Service[Pool]()}, catalog.Help{"Pool": "Pool is ours.", "Pool.Size": "How many."})
+	if err != nil {
+		t.Fatal(err)
+	}
+	own := c.Lookup("Pool")
+	if d := c.Describe(own, nil); d.Summary != "Stands in for the built-in Pool. Is ours." || d.Properties[0].Help != "How many." {
+		t.Errorf("described as %+v", d)
+	}
+	if theirs := builtin.Lookup("Pool"); c.Lookup("com.acme.Pool") != own || c.Lookup("Pool@builtin") != theirs || c.Builtin().Lookup("Pool") != theirs {
+		t.Error("a name finds the wrong one")
 	}
 }

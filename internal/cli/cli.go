@@ -40,13 +40,25 @@ type app struct {
 	data datadir.Folder
 }
 
-// Main runs the command that the process's arguments name, and returns its exit code. sdkSource is what a new
-// plug-in's project gets a copy of.
-func Main(components []sdk.Component, sdkSource fs.FS) int {
+// Binary is what a build of Weir holds.
+type Binary struct {
+	Builtin []sdk.Component
+	// SDKSource is what a new plug-in's project gets a copy of.
+	SDKSource fs.FS
+	// Own are a user's components, and OwnHelp their doc comments.
+	Own     []sdk.Component
+	OwnHelp catalog.Help
+}
+
+// Main runs the command that the process's arguments name, and returns its exit code.
+func Main(b Binary) int {
 	heap.Pace()
-	a := &app{in: os.Stdin, out: os.Stdout, log: os.Stderr, self: self(), sdkSource: sdkSource}
-	var err error
-	if a.catalog, err = catalog.New(components...); err != nil {
+	a := &app{in: os.Stdin, out: os.Stdout, log: os.Stderr, self: self(), sdkSource: b.SDKSource}
+	builtin, err := catalog.New(b.Builtin...)
+	if err == nil {
+		a.catalog, err = builtin.WithOwn(b.Own, b.OwnHelp)
+	}
+	if err != nil {
 		return a.exit(err)
 	}
 	root, started := a.root(), false

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/plugin/folder"
 	"github.com/weirflow/weir/internal/term"
 )
@@ -52,15 +53,18 @@ func (a *app) printPlugins(listing folder.Listing) {
 	} else if len(listing.Files) == 0 {
 		fmt.Fprintf(a.out, "It has no plug-ins. `%s plugin new NAME` starts one.\n", a.self)
 	}
-	rows, refusals := [][]string{{"FILE", "PLUG-IN", "VERSION", "COMPONENTS"}}, []string{}
+	rows, notes := [][]string{{"FILE", "PLUG-IN", "VERSION", "COMPONENTS"}}, []string{}
 	for _, file := range listing.Files {
 		if file.Problem != "" {
-			refusals = append(refusals, term.Line(file.File+" is not used: "+file.Problem))
+			notes = append(notes, term.Line(file.File+" is not used: "+file.Problem))
 			continue
 		}
 		var types []string
 		for _, c := range file.Components {
 			types = append(types, c.Type)
+			for _, name := range a.catalog.StandsInFor(a.catalog.Lookup(c.Type + "@" + file.Version)) {
+				notes = append(notes, term.Line(fmt.Sprintf("%s stands in for the built-in %s, which is now %[2]s@%s", file.File, name, catalog.BuiltinVersion)))
+			}
 		}
 		rows = append(rows, []string{term.Line(file.File), file.Name, file.Version, term.Line(strings.Join(types, ", "))})
 	}
@@ -68,8 +72,8 @@ func (a *app) printPlugins(listing folder.Listing) {
 		fmt.Fprintln(a.out)
 		term.Table(a.out, rows)
 	}
-	if len(refusals) > 0 {
+	if len(notes) > 0 {
 		fmt.Fprintln(a.out)
-		a.printLines(refusals)
+		a.printLines(notes)
 	}
 }

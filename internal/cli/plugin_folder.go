@@ -25,6 +25,9 @@ func (a *app) offerPlugins(command *cobra.Command) {
 		a.offerPlugins(child)
 	}
 	name := strings.TrimPrefix(command.CommandPath(), "weir ")
+	if name == "sync" || name == "demo" { // their flows are Weir's own
+		command.PreRun = func(*cobra.Command, []string) { a.catalog = a.catalog.Builtin() }
+	}
 	if !slices.Contains([]string{"run", "check", "test", "components", "export", "state reset", "tables copy", "plugin list"}, name) {
 		return
 	}
@@ -35,7 +38,7 @@ func (a *app) offerPlugins(command *cobra.Command) {
 	}
 }
 
-// openPlugins reads nothing yet: the catalog does so when it is asked for a name that is not built in.
+// openPlugins reads nothing yet: the catalog does so when it is first asked.
 func (a *app) openPlugins(ctx context.Context, path string) error {
 	if path == "" {
 		config, err := os.UserConfigDir()

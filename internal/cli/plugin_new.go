@@ -15,8 +15,8 @@ func (a *app) pluginNewCommand() *cobra.Command {
 	var kind string
 	command := &cobra.Command{
 		Use:   "new NAME",
-		Short: "Write a Go project with one processor and its test",
-		Long: "Write a Go project with one processor and its test, in a new folder.\n" +
+		Short: "Write a Go project with one component and its test",
+		Long: "Write a Go project with one component and its test, in a new folder.\n" +
 			"It holds a copy of the SDK, so `go test` and `go build` work in it as it is.",
 		Example: "  weir plugin new mask-cards",
 		Args:    takes(1, 1),
@@ -24,7 +24,7 @@ func (a *app) pluginNewCommand() *cobra.Command {
 			return refusalAsUsage(a.newPlugin(args[0], kind))
 		},
 	}
-	command.Flags().StringVar(&kind, "kind", project.Kinds()[0], "the `KIND` of processor: "+strings.Join(project.Kinds(), ", "))
+	command.Flags().StringVar(&kind, "kind", project.Kinds()[0], "the `KIND` of component: "+strings.Join(project.Kinds(), ", "))
 	return command
 }
 
@@ -33,16 +33,16 @@ func (a *app) newPlugin(name, kind string) error {
 	if err != nil {
 		return err
 	}
-	if builtin, err := a.catalog.Find(p.Type); err == nil {
-		return usage("the name %s belongs to the built-in %s, which a plug-in cannot replace; choose another", p.Type, builtin.Name)
+	if a.catalog.Lookup(p.Type) != nil {
+		return usage("a plug-in's %s would stand in for the built-in one in every flow; choose another name", p.Type)
 	}
 	if err := p.Write(".", a.sdkSource); err != nil {
 		return err
 	} else if a.json {
 		return a.printJSON(map[string]string{"folder": p.Name, "name": p.Name, "type": p.Type})
 	}
-	fmt.Fprintf(a.out, "Wrote %s, with the processor %s in processor.go. Next:\n\n  cd %[1]s\n  go test\n  go build\n\n"+
-		"Then copy the program %[1]s to the plug-in folder, which `%[3]s plugin list` names.\n", p.Name, p.Type, a.self)
+	fmt.Fprintf(a.out, "Wrote %[1]s, with %[2]s in %[4]s.go. Next:\n\n  cd %[1]s\n  go test\n  go build\n\n"+
+		"Then copy the program %[1]s to the plug-in folder, which `%[3]s plugin list` names.\n", p.Name, p.Type, a.self, p.Noun())
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/flow"
@@ -17,7 +18,7 @@ import (
 // on as it is, since nobody can edit it while it runs.
 func (a *app) followPlugins(ctx context.Context, j job, e *engine.Engine, log *slog.Logger) (stop func()) {
 	running := j.plan
-	if j.recompile == nil || len(pluginUnits(running)) == 0 {
+	if j.recompile == nil || !slices.ContainsFunc(unitsOf(running), func(unit plan.Unit) bool { return unit.Component.Plugin != nil }) {
 		return func() {}
 	}
 	a.pluginLog.Store(log)
@@ -49,11 +50,11 @@ func moveTo(ctx context.Context, j job, running *plan.Plan, e *engine.Engine, lo
 		return nil, errors.New(slices.DeleteFunc(problems, func(p flow.Problem) bool { return p.Warning })[0].String())
 	}
 	before := map[string]*decl.Component{}
-	for _, unit := range pluginUnits(running) {
+	for _, unit := range unitsOf(running) {
 		before[unit.ID] = unit.Component
 	}
-	moved := slices.DeleteFunc(pluginUnits(next), func(unit plan.Unit) bool { return unit.Component.Same(before[unit.ID]) })
-	if len(moved) == 0 && len(pluginUnits(next)) == len(before) {
+	moved := slices.DeleteFunc(unitsOf(next), func(unit plan.Unit) bool { return unit.Component.Same(before[unit.ID]) })
+	if len(moved) == 0 && len(unitsOf(next)) == len(before) {
 		return running, nil
 	}
 	next.Moves = plan.Moves(running, next) // a version may rename a relationship
@@ -61,17 +62,17 @@ func moveTo(ctx context.Context, j job, running *plan.Plan, e *engine.Engine, lo
 		return nil, err
 	}
 	for _, unit := range moved {
-		log.Info("now runs "+unit.Component.Name+"@"+unit.Component.Plugin.Version, "step", unit.Name)
+		log.Info("now runs "+unit.Component.Name+"@"+catalog.VersionOf(unit.Component), "step", unit.Name)
 	}
 	return next, nil
 }
 
-func pluginUnits(p *plan.Plan) (units []plan.Unit) {
+func unitsOf(p *plan.Plan) (all []plan.Unit) {
 	for _, s := range p.Services {
-		units = append(units, s.Unit)
+		all = append(all, s.Unit)
 	}
 	for _, s := range p.Steps {
-		units = append(units, s.Unit)
+		all = append(all, s.Unit)
 	}
-	return slices.DeleteFunc(units, func(unit plan.Unit) bool { return unit.Component == nil || unit.Component.Plugin == nil })
+	return slices.DeleteFunc(all, func(unit plan.Unit) bool { return unit.Component == nil })
 }

@@ -39,14 +39,14 @@ func (f *Folder) clash(arriving *file) error {
 			return fmt.Errorf("%s %s is loaded already, from %s; raise its version, or overwrite that file", b.Name(), used.Version(), other.name)
 		}
 	}
-	_, err := f.options.Builtin.Admit(f.inUse(arriving), b.Components())
+	_, err := f.inUse(arriving).Admit(b.Components())
 	return err
 }
 
 func (f *Folder) inUse(except *file) (all catalog.Plugins) {
 	for _, known := range f.files {
 		if known != except && known.used != nil {
-			all, _ = f.options.Builtin.Admit(all, known.used.Components()) // each was admitted beside the others
+			all, _ = all.Admit(known.used.Components()) // each was admitted beside the others
 		}
 	}
 	return all

@@ -31,7 +31,7 @@ type Options struct {
 	Patience time.Duration
 }
 
-// Folder is a plug-in folder. It is first read when something needs a plug-in.
+// Folder is a plug-in folder. It is first read when a component is looked up.
 type Folder struct {
 	options Options
 	ctx     context.Context // of the loading

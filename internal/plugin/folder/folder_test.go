@@ -135,7 +135,7 @@ func TestEachBadFileIsRefusedByNameAndTheRestLoad(t *testing.T) {
 	r.await("a ready 1.9.0\n", "b ready 1.10.0\n", "Stamp=1.10.0\n",
 		"again refused stamps 1.9.0 is loaded already, from a;",
 		"rival refused the name Stamp belongs to the plug-in stamps",
-		"builtin refused the name UpdateAttribute belongs to the built-in",
+		"builtin ready 1.0.0\n",
 		"open refused anyone may write to it", "project refused it is a folder", "link refused it cannot be read",
 		"pipe refused it is not an ordinary file", "README.md refused it is not executable", "custom.nar refused it is a Java archive",
 		"huge refused it is larger than the limit", "tool refused ")
@@ -171,8 +171,10 @@ func TestABadBuildLeavesTheEarlierOneInUse(t *testing.T) {
 	loaded := r.Catalog().Lookup("Stamp")
 	r.write("a", []byte("#!/bin/sh\nexit 1\n"), 0o755)
 	r.await("a refused 1.0.0 ")
-	r.put("a", "stamps 2.0.0 builtin")
-	r.await("a refused 1.0.0 the name UpdateAttribute")
+	r.put("b", "rival 1.0.0 other")
+	r.await("b ready")
+	r.put("a", "stamps 2.0.0 other")
+	r.await("a refused 1.0.0 the name Pass")
 	r.put("a", "stamps 1.0.0 plain")
 	r.await("a ready 1.0.0\n")
 	if r.Catalog().Lookup("Stamp") != loaded {
@@ -244,13 +246,13 @@ func TestACopyThatStallsIsWaitedFor(t *testing.T) {
 	r.await("a ready 1.0.0\n")
 }
 
-func TestNothingIsRunUntilAPluginIsNeeded(t *testing.T) {
+func TestNothingIsRunUntilAComponentMayBeAPlugins(t *testing.T) {
 	r := newRig(t)
 	r.write("a", []byte("#!/bin/sh\ntouch '"+r.path(".ran")+"'\n"), 0o755)
 	for _, step := range []struct {
 		name string
 		runs bool
-	}{{"UpdateAttribute", false}, {"Stamp", true}} {
+	}{{"UpdateAttribute@builtin", false}, {"UpdateAttribute", true}} {
 		r.Catalog().Lookup(step.name)
 		if _, err := os.Stat(r.path(".ran")); (err == nil) != step.runs {
 			t.Errorf("after looking for %s: %v", step.name, err)

@@ -128,6 +128,7 @@ func (f *Folder) report(before, next *view) {
 		switch {
 		case r.used != was.used && r.used != nil:
 			log.Info("loaded a plug-in", "file", r.name, "name", r.used.Name(), "version", r.used.Version())
+			f.reportStandIns(r)
 		case r.problem == "" || r.problem == was.problem:
 		case r.used != nil:
 			log.Warn("a file in the plug-in folder is not used, and its earlier build stays", "file", r.name, "cause", r.problem)
@@ -138,6 +139,14 @@ func (f *Folder) report(before, next *view) {
 	for _, r := range before.files {
 		if _, gone := earlier[r.name]; gone && r.used != nil {
 			log.Info("a plug-in was removed", "file", r.name, "name", r.used.Name(), "version", r.used.Version())
+		}
+	}
+}
+
+func (f *Folder) reportStandIns(r row) {
+	for _, c := range r.used.Components() {
+		for _, name := range f.options.Builtin.StandsInFor(c) {
+			f.options.Log.Warn("a plug-in stands in for the built-in "+name+", which is now "+name+"@"+catalog.BuiltinVersion, "file", r.name)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (r *Refusal) Error() string { return r.message }
 func refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
 
 // Kinds lists the kinds of component that a project can start with.
-func Kinds() []string { return []string{"transform", "source", "sink"} }
+func Kinds() []string { return []string{"transform", "source", "sink", "service"} }
 
 // Project is a plug-in with one component.
 type Project struct {
@@ -66,6 +66,14 @@ func Named(name, kind string) (Project, error) {
 	return p, nil
 }
 
+// Noun is what its component is, and names that one's file.
+func (p Project) Noun() string {
+	if p.Kind == "service" {
+		return p.Kind
+	}
+	return "processor"
+}
+
 func (p Project) module() string { return "example.com/" + p.Name }
 
 // Write makes the project's folder within parent, whole or not at all. sdk is the source that Weir carries.
@@ -83,9 +91,10 @@ func (p Project) Write(parent string, sdk fs.FS) error {
 }
 
 func (p Project) fill(dir string, sdk fs.FS) error {
-	names := strings.NewReplacer("{{name}}", p.Name, "{{Type}}", p.Type, "{{Kind}}", strings.ToUpper(p.Kind[:1])+p.Kind[1:], "{{module}}", p.module())
+	names := strings.NewReplacer("{{name}}", p.Name, "{{Type}}", p.Type, "{{Kind}}", strings.ToUpper(p.Kind[:1])+p.Kind[1:], 
+		"{{module}}", p.module(), "{{noun}}", p.Noun())
 	for file, template := range map[string]string{
-		"main.go": "main.go", "processor.go": p.Kind + ".go", "processor_test.go": p.Kind + "_test.go",
+		"main.go": "main.go", p.Noun() + ".go": p.Kind + ".go", p.Noun() + "_test.go": p.Kind + "_test.go",
 		"go.mod": "go.mod", "README.md": "README.md", ".gitignore": "gitignore",
 	} {
 		text, err := templates.ReadFile("templates/" + template + ".tmpl")

@@ -3,6 +3,7 @@ package plugins
 
 import (
 	"context"
+	"time"
 
 	"github.com/weirflow/weir/internal/access"
 	"github.com/weirflow/weir/internal/plugin/folder"
@@ -19,11 +20,34 @@ func Mount(c *core.Core) error {
 			return c.Flows.FollowPlugins(ctx)
 		})
 	})
+	c.Go(func(ctx context.Context) { recheck(ctx, c) })
 	api.JSON(c.API, api.Route{
 		ID: "list-plugins", Pattern: "GET /plugins", Tag: "components", Needs: api.Filtered(),
 		Summary: "List the files in the plug-in folder, and what has become of each",
 	}, func(ctx context.Context, _ *struct{}) (Listing, error) { return list(ctx, c), nil })
 	return nil
+}
+
+// The pause between rechecks grows, since one may crash the plug-in's process, and holds up the edits of its flow.
+const (
+	shortestPause = time.Second
+	longestPause  = 5 * time.Minute
+)
+
+// recheck frees the steps that are invalid only because their plug-in gave no answer when their flow was compiled.
+func recheck(ctx context.Context, c *core.Core) {
+	for pause := shortestPause; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		if pause = min(2*pause, longestPause); c.Flows.RecheckPlugins(ctx) {
+			c.CatalogChanges.Add(1)
+		} else {
+			pause = shortestPause
+		}
+	}
 }
 
 // Listing is the plug-in folder.

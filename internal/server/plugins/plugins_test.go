@@ -16,6 +16,7 @@ import (
 
 	"github.com/weirflow/weir/internal/access"
 	"github.com/weirflow/weir/internal/plugin/folder/foldertest"
+	"github.com/weirflow/weir/internal/server/api"
 	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/flows"
 	"github.com/weirflow/weir/internal/server/monitoring"
@@ -74,11 +75,11 @@ type rig struct {
 }
 
 // start runs a flow whose middle step has a type, and a route from a relationship.
-func start(t *testing.T, stepType, relationship string) rig {
+func start(t *testing.T, stepType, relationship string, builtin ...sdk.Component) rig {
 	t.Parallel()
 	r := rig{t: t, end: end{make(chan string, 10), make(chan string, 10)}}
 	ends.Store(t.Name(), r.end)
-	r.Server = servertest.Start(t, []sdk.Component{sdk.Source[Feed](), sdk.Transform[Collect]()}, func(c *core.Core) error {
+	r.Server = servertest.Start(t, append(builtin, sdk.Source[Feed](), sdk.Transform[Collect]()), func(c *core.Core) error {
 		return errors.Join(flows.Mount(c), trial.Mount(c), plugins.Mount(c), monitoring.Mount(c, monitoring.Config{}, nil))
 	})
 	r.Do("POST /flows", object{"text": fmt.Sprintf(`
@@ -102,8 +103,8 @@ func (r rig) settled(what string, is func(plugins.Listing) bool) {
 	r.t.Helper()
 	servertest.Eventually(r.t, what, func() bool {
 		listing := servertest.Read[plugins.Listing](r.Do("GET /plugins", nil))
-		use := r.flow().Current().PluginUses[0]
-		return is(listing) && use.Component == r.Catalog.Lookup(use.Type)
+		present := r.flow().Current()
+		return is(listing) && present.Plan.Steps[1].Component == r.Catalog.Lookup(present.Model.Processors[1].Type.Value)
 	})
 }
 
@@ -290,4 +291,88 @@ func TestPreviewsAndTheHostGrantApplyAsToABuiltIn(t *testing.T) {
 	r.queue("b", "stamp")
 	r.Do("PUT /flows/shop/host", object{"allowed": true}).OK()
 	r.receive("b/3.0.0/1")
+}
+
+// Stamp is the built-in that a later release adds.
+type Stamp struct{ Success sdk.Rel }
+
+func (p *Stamp) Transform(context.Context, *sdk.File) (sdk.Rel, error) { return p.Success, nil }
+
+func TestAPluginStandsInForABuiltIn(t *testing.T) {
+	r := start(t, "Stamp", "success", sdk.Transform[Stamp]())
+	r.pass("a", "a")
+	r.put("one", "stamps 1.0.0 plain")
+	r.pass("b", "b/1.0.0/1")
+	if shown := servertest.Read[plugins.Listing](r.Do("GET /plugins", nil)).Plugins[0]; len(shown.UsedBy) != 1 ||
+		!strings.HasPrefix(shown.Components[0].Summary, "Stands in for the built-in Stamp.") {
+		t.Errorf("listed %+v", shown)
+	}
+
+	// The built-in would not read the plug-in's state, so the step waits while that is away.
+	r.remove("one")
+	r.awaitBulletin("saved state")
+	if r.Restart(); r.flow() == nil {
+		t.Fatalf("the flow is broken: %v", r.Flows.Broken())
+	}
+	r.queue("c", "stamp")
+	r.put("one", "stamps 1.0.0 plain")
+	r.receive("c/1.0.0/2")
+
+	r.retype("Stamp@builtin", true).OK()
+	r.pass("d", "d")
+	if shown := servertest.Read[trial.Component](r.Do("GET /components/Stamp@builtin", nil)); shown.Plugin != "" || fmt.Sprint(shown.Versions) != "[1.0.0 builtin]" {
+		t.Errorf("described as %+v", shown)
+	}
+}
+
+func TestATasksFlowKeepsItsBuiltIns(t *testing.T) {
+	r := start(t, "Stamp", "success", sdk.Transform[Stamp]())
+	r.put("one", "stamps 1.0.0 plain")
+	api.JSON(r.API, api.Route{ID: "mark", Pattern: "POST /mark", Needs: api.SignedIn()}, func(ctx context.Context, _ *struct{}) (struct{}, error) {
+		_, err := r.flow().Edit(ctx, workspace.Change{Terms: workspace.Terms{Base: 1}, Make: func(d *workspace.Draft) error {
+			d.Marks[workspace.TaskMark] = "a task"
+			return nil
+		}})
+		return struct{}{}, err
+	})
+	r.Do("POST /mark", nil).OK()
+	r.pass("a", "a")
+}
+
+func TestAStepRunsOnceItsPluginStartsAgain(t *testing.T) {
+	r := start(t, "Stamp", "success")
+	obstacle := filepath.Join(t.TempDir(), "obstacle")
+	foldertest.Write(t, r.path(".real"), "stamps 1.0.0 plain")
+	// It loads, and then fails to start for as long as the obstacle that it leaves is there.
+	script := fmt.Sprintf("#!/bin/sh\ntest -s '%s' && exit 1\ntest -e '%[1]s' || echo here > '%[1]s'\nexec '%s'\n", obstacle, r.path(".real"))
+	if err := os.WriteFile(r.path("one"), []byte(script), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	servertest.Eventually(t, "the check fails", func() bool { return strings.Contains(fmt.Sprint(r.flow().Current().Problems), "did not start") })
+	r.queue("a", "stamp")
+	if err := os.Truncate(obstacle, 0); err != nil {
+		t.Fatal(err)
+	}
+	r.receive("a/1.0.0/1")
+}
+
+func TestASecretThatWasTypedBeforeItsPluginCameLeavesEveryRevision(t *testing.T) {
+	r := start(t, "Stamp", "success")
+	for i, ink := range []string{"violet-one", "violet-two"} {
+		r.Do("POST /flows/shop/edits", object{"revision": i + 1, "edits": []object{{"op": "set", "id": "stamp", "properties": []object{{"name": "Ink", "value": ink}}}}}).OK()
+	}
+	r.put("one", "stamps 1.0.0 guarded")
+	r.pass("a", "a/1.0.0/1")
+	for range 2 {
+		for number := range int64(3) {
+			if revision, err := r.flow().Revision(t.Context(), "", number+1); err != nil || strings.Contains(string(revision.Text), "violet") {
+				t.Errorf("revision %d: %v, %+v", number+1, err, revision)
+			}
+		}
+		mirror, err := os.ReadFile(filepath.Join(r.Folder, "flows", r.flow().ID, workspace.FileName))
+		if present := r.flow().Current(); err != nil || strings.Contains(string(mirror), "violet") || !slices.Contains(present.Plan.Secrets, "violet-two") {
+			t.Errorf("the secret is lost, or is in the flow's folder: %v\n%s", err, mirror)
+		}
+		r.Restart()
+	}
 }

@@ -40,7 +40,7 @@ func (f *Flow) travel(ctx context.Context, terms Terms, present *Revision, verb 
 		return nil, err
 	}
 	change := restoring(terms, to, fmt.Sprintf("%s, to revision %d", verb, number), func(h *Heading) { link(to, h) })
-	change.stepping = true
+	change.stepping, change.AwaitHost = true, true // a step that waited for the grant comes back waiting
 	return f.Edit(ctx, change)
 }
 

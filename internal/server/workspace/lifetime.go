@@ -91,6 +91,9 @@ func (w *Workspace) folderOf(id string) string { return filepath.Join(w.options.
 func (w *Workspace) reopen(ctx context.Context, stored record) error {
 	f := &Flow{ID: stored.id, Created: stored.created, workspace: w}
 	r, err := f.loadRevision(ctx, `ORDER BY number DESC LIMIT 1`)
+	if err == nil {
+		r, err = f.liftLateSecrets(ctx, r)
+	}
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,10 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -37,12 +39,36 @@ func pluginUses(g *flow.Group, id string, c *catalog.Catalog) (all []PluginUse) 
 	return all
 }
 
+// catalogFor returns the components, as they are now, of a flow with some marks. A task's flow is Weir's own.
+func (w *Workspace) catalogFor(marks map[string]string) *catalog.Catalog {
+	if _, isTask := marks[TaskMark]; isTask {
+		return w.options.Catalog.Builtin()
+	}
+	return w.options.Catalog.Now()
+}
+
+// unchecked tells whether a plug-in gave no answer about the settings of a part.
+func (r *Revision) unchecked() bool {
+	return slices.ContainsFunc(r.Problems, func(p flow.Problem) bool { return strings.Contains(p.Message, "the settings could not be checked") })
+}
+
+// RecheckPlugins compiles again the flows whose plug-ins gave no answer, and tells whether there were any.
+func (w *Workspace) RecheckPlugins(ctx context.Context) bool {
+	flows := slices.DeleteFunc(w.All(), func(f *Flow) bool { return !f.Current().unchecked() })
+	followAll(ctx, flows)
+	return len(flows) > 0
+}
+
 // FollowPlugins compiles again the flows for which the plug-ins now differ, and applies them. Only the steps whose code
 // differs pause. It tells whether all have followed; one that cannot goes on as it was, and says why in its log.
 func (w *Workspace) FollowPlugins(ctx context.Context) bool {
 	w.supply.Lock() // a flow that is being made with the plug-ins from before is known after this
 	flows := w.All()
 	w.supply.Unlock()
+	return followAll(ctx, flows)
+}
+
+func followAll(ctx context.Context, flows []*Flow) bool {
 	var behind atomic.Bool
 	var following sync.WaitGroup
 	for _, f := range flows {
@@ -64,23 +90,26 @@ func (f *Flow) followPlugins(ctx context.Context) error {
 	}
 	defer release()
 	w, before := f.workspace, f.Current()
-	differs := func(use PluginUse) bool { return w.options.Catalog.Lookup(use.Type) != use.Component }
-	changed := slices.ContainsFunc(before.PluginUses, differs)
+	changed := !slices.Equal(before.PluginUses, pluginUses(&before.Model.Group, "", w.catalogFor(before.Marks)))
 	// The message for a missing type names what there is.
-	if !changed && !slices.ContainsFunc(before.PluginUses, func(use PluginUse) bool { return use.Component == nil }) {
+	if !changed && !before.unchecked() && !slices.ContainsFunc(before.PluginUses, func(use PluginUse) bool { return use.Component == nil }) {
 		return nil
 	}
 	w.supply.RLock()
 	defer w.supply.RUnlock()
-	next := w.compiled(before, w.contexts.Load(), f.State().Host)
+	next, err := f.liftLateSecrets(ctx, before)
+	if err != nil {
+		return err
+	}
+	next = w.compiled(next, w.contexts.Load(), f.State().Host)
 	if next.Plan == nil {
 		return Refusal("", next.Problems)
-	} else if !changed && slices.Equal(before.Problems, next.Problems) {
+	} else if !changed && bytes.Equal(before.Text, next.Text) && slices.Equal(before.Problems, next.Problems) {
 		return nil
 	} else if err := f.reapply(ctx, next); err != nil {
 		return err
 	}
-	if changed && f.State().Failure != "" {
+	if f.mirror(); changed && f.State().Failure != "" {
 		f.launch()
 	}
 	f.reportHeld(before.Plan, next.Plan)
@@ -103,11 +132,15 @@ func (f *Flow) reportHeld(before, next *plan.Plan) {
 // fitToStored keeps what a flow has stored where other plug-ins than before would have no place for it. Nobody edited
 // the flow, so nobody is there to confirm a loss. r has just been compiled, and is not shared yet.
 func (f *Flow) fitToStored(r *Revision) {
-	if len(r.PluginUses) == 0 {
+	before := f.Current()
+	uses := slices.Concat(r.PluginUses, before.PluginUses)
+	// A plug-in that stood in for a built-in may have gone while the server was stopped, and left no use behind.
+	reopened := before == r && r.Plan.Revision == f.Engine().Status().Revision
+	if len(uses) == 0 && !reopened {
 		return
 	}
 	isPlugin := func(id string) bool {
-		return slices.ContainsFunc(r.PluginUses, func(use PluginUse) bool { return use.Part == id })
+		return reopened || slices.ContainsFunc(uses, func(use PluginUse) bool { return use.Part == id })
 	}
 	orphans := f.Engine().Foresee(r.Plan).Orphans
 	for _, q := range orphans.Queues {
@@ -118,7 +151,7 @@ func (f *Flow) fitToStored(r *Revision) {
 	}
 	for i := range r.Plan.Steps {
 		if s := &r.Plan.Steps[i]; slices.Contains(orphans.States, s.ID) && isPlugin(s.ID) && s.Component != nil {
-			s.Disabled, s.Invalid = true, "version "+s.Component.Plugin.Version+" of "+s.Component.Name+
+			s.Disabled, s.Invalid = true, "version "+catalog.VersionOf(s.Component)+" of "+s.Component.Name+
 				" would not read the step's saved state; pin one that does, or pin this one and confirm the loss"
 			r.Problems = append(r.Problems, flow.Problem{Part: r.Parts[s.ID].Path, ID: s.ID, Message: s.Invalid})
 		}

@@ -18,7 +18,7 @@ import (
 // TaskMark is the mark of a flow that is made from a sync task, and so is changed only through that.
 const TaskMark = "task"
 
-// Revision is a flow as one edit left it. It never changes.
+// Revision is a flow as one edit left it. It never changes, but for a secret that is taken out of its text.
 type Revision struct {
 	Heading
 	Name string
@@ -122,7 +122,7 @@ func (w *Workspace) finish(d *Draft, field string) (*Revision, error) {
 	parts := flow.Parts(model)
 	maps.DeleteFunc(d.Contexts, func(group, _ string) bool { return parts[group].Kind != flow.KindGroup })
 	maps.DeleteFunc(d.Marks, func(name, _ string) bool { return parts[markedGroup(name)].Kind != flow.KindGroup })
-	lifted := edit.LiftSecrets(model, w.options.Catalog)
+	lifted := edit.LiftSecrets(model, w.catalogFor(d.Marks))
 	declared := edit.DeclareUsed(model, func(groups []string, name string) (string, bool, bool) {
 		found, group, ok := w.contexts.Load().supply(d.Contexts, groups, name)
 		return group, found.Secret, ok
@@ -165,7 +165,7 @@ func (w *Workspace) compiled(r *Revision, all *contexts, host bool) *Revision {
 		found, _, ok := all.supply(r.Contexts, r.Parts[group].Groups, name)
 		return flow.Supplied{Value: found.Value, Sealed: found.Secret}, ok
 	}
-	made, components := *r, w.options.Catalog.Now()
+	made, components := *r, w.catalogFor(r.Marks)
 	made.PluginUses = pluginUses(&r.Model.Group, "", components)
 	made.Plan, made.Problems = flow.Compile(r.Model, flow.Options{
 		Catalog: components, Supply: supply, Tolerant: true, Host: host, Advise: advice.For,

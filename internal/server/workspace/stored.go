@@ -74,6 +74,14 @@ func (w *Workspace) unseal(purpose string, sealed []byte, into any) error {
 	return json.Unmarshal(plain, into)
 }
 
+func (f *Flow) sealSecrets(r *Revision) []byte {
+	var secrets []storedSecret
+	for key, value := range r.secrets {
+		secrets = append(secrets, storedSecret{key, value})
+	}
+	return f.workspace.seal(string(f.Resource()), secrets)
+}
+
 func (f *Flow) storeRevision(ctx context.Context, tx *sql.Tx, r *Revision, field string) error {
 	var taken bool
 	if err := tx.QueryRowContext(ctx, `SELECT count(*) > 0 FROM flows WHERE name = ? AND id <> ?`, r.Name, f.ID).Scan(&taken); err != nil {
@@ -81,16 +89,12 @@ func (f *Flow) storeRevision(ctx context.Context, tx *sql.Tx, r *Revision, field
 	} else if taken {
 		return nameTaken(field, r.Name)
 	}
-	var secrets []storedSecret
-	for key, value := range r.secrets {
-		secrets = append(secrets, storedSecret{key, value})
-	}
 	_, named := tx.ExecContext(ctx, `INSERT INTO flows VALUES (?, ?, ?, 0, 0, '[]') ON CONFLICT (id) DO UPDATE SET name = excluded.name`,
 		f.ID, r.Name, db.Time(&f.Created))
 	_, stored := tx.ExecContext(ctx, `INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		f.ID, r.Number, db.Time(&r.Time), r.Author, r.Comment, r.Undo, r.Redo,
 		db.JSON(r.Contexts), db.JSON(r.Marks), db.JSON(r.moves), r.discards,
-		f.workspace.seal(string(f.Resource()), secrets), pack.Compress(nil, r.Text))
+		f.sealSecrets(r), pack.Compress(nil, r.Text))
 	_, trimmed := tx.ExecContext(ctx, `DELETE FROM revisions WHERE flow = ? AND number <= ?`, f.ID, r.Number-KeptRevisions)
 	return errors.Join(named, stored, trimmed)
 }

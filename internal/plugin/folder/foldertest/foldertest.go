@@ -72,6 +72,7 @@ func variants() map[string]sdk.Component {
 		"other":      sdk.Transform[Pass](),
 		"demanding":  demanding(),
 		"stateless":  stateless(),
+		"guarded":    guarded(),
 	}
 }
 
@@ -85,5 +86,14 @@ func demanding() sdk.Component {
 
 func stateless() sdk.Component {
 	type Stamp struct{ passOn }
+	return sdk.Transform[Stamp]()
+}
+
+// guarded has a secret whose name does not show it.
+func guarded() sdk.Component {
+	type Stamp struct {
+		stamp
+		Ink sdk.Secret `prop:"Ink"`
+	}
 	return sdk.Transform[Stamp]()
 }
