@@ -1,6 +1,8 @@
 package export
 
 import (
+	"strings"
+
 	"github.com/weirflow/weir/internal/kit/ruleset"
 	"github.com/weirflow/weir/internal/lang/expr"
 	"github.com/weirflow/weir/internal/nifi"
@@ -24,4 +26,11 @@ func advancedRules(c *component) {
 	}
 	c.take(ruleset.Policy)
 	_, c.result.Annotation = migrate.Annotation(rules)
+}
+
+// jsonIntoAttributes lets an object or an array into an attribute, which NiFi's auto-detect does not.
+func jsonIntoAttributes(c *component) {
+	if strings.EqualFold(c.value("Destination"), "flowfile-attribute") && strings.EqualFold(c.value("Return Type"), "auto-detect") {
+		c.set("Return Type", "json")
+	}
 }

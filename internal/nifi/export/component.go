@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/lang/expr"
@@ -22,6 +23,7 @@ type component struct {
 	row      Type
 	settings []*setting
 	asInNiFi map[string]string // the values of Weir's own properties with which it does as NiFi does
+	held     bool              // NiFi would run it without a setting that it lacks
 	result   nifi.Component
 }
 
@@ -58,19 +60,18 @@ func (s *scope) component(model *flow.Service, part nifi.Part, kept *residue) *c
 }
 
 func (c *component) findType() {
-	written := c.model.Type.Value
-	c.declared, _ = c.catalog.Find(written)
+	written, _ := catalog.Split(c.model.Type.Value) // NiFi has no place for a plug-in's version
+	c.declared, _ = c.catalog.Find(c.model.Type.Value)
 	if c.declared != nil && c.declared.Plugin == nil {
 		c.row = c.types[c.declared.Name]
 	}
-	isClass := strings.Contains(written, ".") && !strings.Contains(written, "@")
 	switch {
 	case c.row.Class != "":
 		c.result.Class, c.result.Bundle = c.row.FullClass(), c.row.bundle()
 	case written == "":
 		c.result.Class, c.result.Bundle = untyped, weirBundle
 		c.lacks("", "it has no type", "")
-	case isClass:
+	case strings.Contains(written, "."):
 		c.result.Class, c.result.Bundle = written, unknownBundle
 		c.need(c.finding("", "NiFi must have this class, or it shows the component as missing"))
 	case c.declared != nil:
@@ -109,6 +110,8 @@ func (c *component) add(index int, name, value string) *setting {
 	}
 	if service, in := c.service(value); refers && service != nil {
 		p.service, p.sensitive = in.serviceID(service.Identity), false
+	} else if name, known := c.resolve(value); refers && p.declared != nil && known && name != "" && index >= 0 {
+		c.need(c.finding(p.name, fmt.Sprintf("the flow has no service %q for it", name)))
 	}
 	return p
 }
@@ -166,7 +169,8 @@ func (c *component) take(name string) *setting {
 }
 
 func (c *component) finding(property, reason string) nifi.Finding {
-	return nifi.Finding{Component: c.path, Type: c.model.Type.Value, Property: property, Reason: reason}
+	unpinned, _ := catalog.Split(c.model.Type.Value)
+	return nifi.Finding{Component: c.path, Type: unpinned, Property: property, Reason: reason}
 }
 
 func (c *component) lacks(property, reason, instead string) {

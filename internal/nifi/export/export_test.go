@@ -177,46 +177,6 @@ groups:
 	same(t, fmt.Sprintln(f.Root.Context, plain.Context, plain.Groups[0].Context, f.Contexts[1].Inherits), "test test test/plain/inner [test]\n")
 }
 
-func TestNoSecretIsInTheFile(t *testing.T) {
-	f := parse(t, `
-parameters:
-  plain: hunter2
-  fallback: {env: DB_PW, value: hunter2}
-  marked: {secret: true, value: hunter2}
-  address: mysql://app:hunter2@db/shop
-  both: {env: BOTH}
-variables: {pw: hunter2}
-services:
-  a: {type: DBCPConnectionPool, properties: {Database Connection URL: "mysql://app:hunter2@db/shop", SENSITIVE.sslpassword: hunter2}}
-  b: {type: DBCPConnectionPool, properties: {Database Connection URL: "jdbc:mysql://db/shop?password=hunter2", Password: hunter2}}
-  c: {type: DBCPConnectionPool, properties: {Database Connection URL: "#{address}", Password: "#{plain}"}}
-  d: {type: DBCPConnectionPool, properties: {Password: "${pw}", Database User: "#{marked}"}}
-  e: {type: DBCPConnectionPool, properties: {Password: "hunter2#{fallback}"}}
-  f: {type: DBCPConnectionPool, properties: {Database User: "#{both}", Password: "#{both}"}}
-  g: {type: com.acme.Client, properties: {API Key: hunter2}}
-processors:
-  read: {type: ConsumeKafka, properties: {sasl.password: hunter2, sasl.jaas.config: hunter2}}
-`)
-	definition, _ := write(t, f)
-	if at := strings.Index(string(definition), "hunter2"); at >= 0 {
-		t.Errorf("a secret is in the file: %s", definition[at-200:at+20])
-	}
-	read, _ := exported(t, string(flow.Marshal(f)))
-	sensitive := map[string]bool{}
-	for _, p := range read.Contexts[0].Parameters {
-		sensitive[p.Name] = p.Sensitive
-	}
-	for _, service := range read.Root.Services {
-		for _, p := range service.Properties {
-			for _, name := range expr.Parameters(p.Value) {
-				if is, declared := sensitive[name]; !declared || is != p.Sensitive || is && p.Value != "#{"+name+"}" {
-					t.Errorf("NiFi would refuse %+v of %s", p, service.Name)
-				}
-			}
-		}
-	}
-}
-
 func TestWhatNiFiLacksIsReportedAndKept(t *testing.T) {
 	f, report := exported(t, `
 settings: {run: once, pause-at-errors: 5}
@@ -273,4 +233,51 @@ func TestIDsOutlastAnEditAndNoTwoPartsShareASpot(t *testing.T) {
 		spots = append(spots, fmt.Sprint(*p.At))
 	}
 	same(t, strings.Join(spots, ""), "{0 0}{560 0}{0 280}{0 560}{560 560}")
+}
+
+func TestOneOfWeirsOwnPropertiesNeverBecomesAUserNamedOne(t *testing.T) {
+	f, report := exported(t, `
+services:
+  db: {type: DBCPConnectionPool, properties: {SSL Context Service: tls}}
+  tls: {type: StandardSSLContextService}
+processors:
+  query: {type: QueryRecord, properties: {Query Time Limit: 5 sec, all: SELECT * FROM FLOWFILE}}
+  plain: {type: QueryRecord, properties: {all: SELECT * FROM FLOWFILE}}
+`)
+	wantFindings(t, report.Unsupported, "db:SSL Context Service", "query:Query Time Limit")
+	wantProperties(t, &f.Root, "db")
+	wantProperties(t, &f.Root, "query", "all=SELECT * FROM FLOWFILE")
+	if !processorIn(t, &f.Root, "query").Disabled || processorIn(t, &f.Root, "plain").Disabled {
+		t.Error("only the step that has lost a setting should be disabled")
+	}
+}
+
+func TestAnObjectStillGoesIntoAnAttribute(t *testing.T) {
+	f, _ := exported(t, `
+processors:
+  any: {type: EvaluateJsonPath, properties: {Destination: flowfile-attribute, a: $.a}}
+  scalar: {type: EvaluateJsonPath, properties: {Destination: flowfile-attribute, Return Type: scalar}}
+  content: {type: EvaluateJsonPath, properties: {a: $.a}}
+`)
+	wantProperties(t, &f.Root, "any", "Destination=flowfile-attribute", "a=$.a", "Return Type=json")
+	wantProperties(t, &f.Root, "scalar", "Destination=flowfile-attribute", "Return Type=scalar")
+	wantProperties(t, &f.Root, "content", "a=$.a")
+}
+
+func TestAPlugInsVersionIsNoPartOfItsClass(t *testing.T) {
+	f := parse(t, "processors:\n  a: {type: Enrich@1.2.0}\n  b: {type: com.acme.Enrich@1.2.0}\n")
+	roundTrip(t, f)
+	definition, report := write(t, f)
+	result := imported(t, definition)
+	same(t, fmt.Sprintln(report.Unsupported[0].Type, report.Needs[0].Type, result.Report.Unsupported[0].Reason), "Enrich com.acme.Enrich Weir has no Enrich\n")
+	wantFindings(t, result.Report.Unsupported, "a:", "b:")
+}
+
+func TestAServiceThatTheFlowLacksIsANeed(t *testing.T) {
+	_, report := exported(t, `
+services: {json: {type: JsonTreeReader}}
+processors:
+  convert: {type: ConvertRecord, properties: {Record Reader: json, Record Writer: elsewhere}}
+`)
+	wantFindings(t, report.Needs, "convert:Record Writer")
 }

@@ -97,12 +97,16 @@ func (s *scope) serviceID(i flow.Identity) string { return s.id("service", i.Wit
 
 // part starts the export of something in the group.
 func (s *scope) part(id string, i flow.Identity) (nifi.Part, residue) {
-	return nifi.Part{ID: id, Name: i.Name.Value, Comments: i.Description.Value}, residue{ID: i.ID.Value, Comments: commentsOf(i.Comments)}
+	return s.partAt(flow.Join(s.path, i.Name.Value), id, i)
+}
+
+func (s *scope) partAt(path, id string, i flow.Identity) (nifi.Part, residue) {
+	return nifi.Part{ID: id, Name: i.Name.Value, Comments: i.Description.Value}, residue{ID: i.ID.Value, Comments: s.screenProse(path, i)}
 }
 
 func (s *scope) export() {
 	g := s.group
-	s.result.Part, s.kept = s.part(s.id("group", s.at), g.Identity)
+	s.result.Part, s.kept = s.partAt(s.path, s.id("group", s.at), g.Identity)
 	if s.arrange(); s.parent != nil {
 		s.parent.place(&s.result.Part, &s.kept)
 	}
@@ -166,7 +170,7 @@ func (s *scope) exportService(model *flow.Service) {
 func (s *scope) exportPort(j flow.Junction, in *scope, targets []flow.Target) nifi.Port {
 	part, kept := s.part(s.stepID(j.Identity), j.Identity)
 	s.place(&part, &kept)
-	port := nifi.Port{Part: part, Disabled: s.disable(j.Identity, j.Disabled, &kept)}
+	port := nifi.Port{Part: part, Disabled: s.disable(j.Identity, j.Disabled, false, &kept)}
 	if in != nil {
 		kept.routesResidue = in.exportPassing(flow.Join(s.path, part.Name), part.ID, targets)
 	}
@@ -186,9 +190,9 @@ func (s *scope) exportFunnel(j flow.Junction) {
 	s.result.Funnels = append(s.result.Funnels, nifi.Part{ID: part.ID, At: part.At, Residue: encode(kept)})
 }
 
-// disable tells whether a step is disabled, by itself or with its group.
-func (s *scope) disable(i flow.Identity, disabled flow.Text, kept *residue) bool {
-	off := s.flag(flow.Join(s.path, i.Name.Value), disabled) || s.disabled
+// disable tells whether a step is disabled, by itself, with its group, or because the export holds it back.
+func (s *scope) disable(i flow.Identity, disabled flow.Text, held bool, kept *residue) bool {
+	off := s.flag(flow.Join(s.path, i.Name.Value), disabled) || s.disabled || held
 	kept.Disabled = keep(disabled.Value, readFlag(off && !s.disabled))
 	return off
 }

@@ -42,7 +42,7 @@ func (s *scope) exportProcessor(model *flow.Processor) {
 			p.kind = p.declared.Fed().Kind
 		}
 	}
-	p.out.Disabled = s.disable(model.Identity, model.Disabled, &kept)
+	p.out.Disabled = s.disable(model.Identity, model.Disabled, p.held, &kept)
 	p.out.Primary = s.flag(p.path, model.Primary)
 	p.out.Penalty = spellPeriod(cmp.Or(s.setting(p.path, model.Penalty), defaultPenalty))
 	p.exportWorkers()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/lang/expr"
@@ -49,7 +50,7 @@ func (s *site) restoreComponent(c *nifi.Component, kind flow.Kind) flow.Service 
 func (s *site) sealHolds(c *nifi.Component, typeName string) bool {
 	kept := s.decode(c.Part)
 	declared, _ := s.catalog.Find(typeName) // an unknown type's secrets go by their names
-	return kept.RewrittenSeal == sealComponent(c, kept.Rewritten) && !slices.ContainsFunc(c.Properties, func(p nifi.Property) bool {
+	return standsFor(c.Class, typeName, declared) && kept.RewrittenSeal == sealComponent(c, kept.Rewritten) && !slices.ContainsFunc(c.Properties, func(p nifi.Property) bool {
 		if service := s.services[p.Value]; service != nil {
 			return s.decode(service.Part).Made != "" && (s.wasChanged(service) || !slices.Contains(kept.Rewritten, p.Name))
 		}
@@ -57,6 +58,12 @@ func (s *site) sealHolds(c *nifi.Component, typeName string) bool {
 		return s.readsChanged(p) || !slices.Contains(kept.Rewritten, p.Name) && !isHarmless(declared, p.Name, p.Value) &&
 			slices.ContainsFunc(secretParts(p.Value, declared.Secrecy(p.Name)), isTyped)
 	})
+}
+
+// standsFor keeps a residue from running one type where the file shows another.
+func standsFor(class, typeName string, declared *decl.Component) bool {
+	unpinned, _ := catalog.Split(typeName)
+	return declared == nil || slices.Contains([]string{unpinned, declared.Name, types[declared.Name].FullClass()}, class)
 }
 
 func (s *site) readsChanged(p nifi.Property) bool {

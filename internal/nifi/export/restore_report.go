@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weirflow/weir/internal/catalog"
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/nifi"
 	"github.com/weirflow/weir/internal/term"
@@ -44,13 +45,18 @@ func (r *restorer) report(f *flow.Flow) nifi.Report {
 
 	report := r.converted.Report
 	report.Unsupported, report.Needs = holding(report.Unsupported, stands), holding(report.Needs, stands)
+	for _, finding := range r.unknownTypes(&f.Group, "") {
+		if !reported[finding.Component] {
+			report.Unsupported, reported[finding.Component] = append(report.Unsupported, finding), true
+		}
+	}
 	for _, p := range problems {
 		if !p.Warning && !p.NeedsHost && !reported[p.Part] && !isEcho(p) {
 			report.Needs = append(report.Needs, nifi.Finding{Component: p.Part, Property: p.Property, Reason: p.Message})
 		}
 	}
 	report.Notes = holding(report.Notes, func(finding nifi.Finding) bool { return borrowed[finding.Component] })
-	report.Needs = append(report.Needs, r.missingParameters(&f.Group, "")...)
+	r.reportParameters(&report, &f.Group, "")
 	report.Processors = 0
 	eachGroup(&f.Group, func(g *flow.Group) { report.Processors += len(g.Processors) })
 	for i, script := range report.Scripts {
@@ -72,24 +78,49 @@ func isEcho(p flow.Problem) bool {
 		p.Property != "" && !strings.Contains(p.Message, "is not a property")
 }
 
-// missingParameters lists those that are used, and for which the file has no value.
-func (r *restorer) missingParameters(g *flow.Group, path string) (needs []nifi.Finding) {
+// unknownTypes lists the components whose type Weir lacks. The conversion has seen only their classes, and no version.
+func (r *restorer) unknownTypes(g *flow.Group, path string) (all []nifi.Finding) {
+	for _, c := range componentsOf(g) {
+		if _, err := r.catalog.Find(c.Type.Value); err != nil && c.Type.Value != "" {
+			unpinned, _ := catalog.Split(c.Type.Value)
+			all = append(all, nifi.Finding{Component: flow.Join(path, c.Name.Value), Type: unpinned, Reason: "Weir has no " + c.Type.Value, Replacement: "a plug-in"})
+		}
+	}
+	for i, child := range g.Groups {
+		all = append(all, r.unknownTypes(&g.Groups[i], flow.Join(path, child.Name.Value))...)
+	}
+	return all
+}
+
+// reportParameters lists as needs those that are used and have no value in the file. It names every other one that reads
+// the machine, since only the residue says so.
+func (r *restorer) reportParameters(report *nifi.Report, g *flow.Group, path string) {
 	used := usedParameters(g)
 	for _, p := range g.Parameters {
 		name := p.Name.Value
-		if _, known := r.secrets[name]; known || p.Value != nil || !used[name] {
+		_, known := r.secrets[name]
+		missing := !known && p.Value == nil && used[name]
+		var reason string
+		switch {
+		case p.File.Value != "":
+			reason = "is read from the file " + p.File.Value
+		case p.Env.Value != "" && missing:
+			reason = "has no value in the file; set the environment variable " + p.Env.Value
+		case p.Env.Value != "" && !known:
+			reason = "is read from the environment variable " + p.Env.Value
+		case missing:
+			reason = "has no value in the file; give one with -p"
+		default:
 			continue
 		}
-		reason := "parameter " + name + " has no value in the file; give one with -p"
-		if p.Env.Value != "" {
-			reason = "parameter " + name + " has no value in the file; set the environment variable " + p.Env.Value
-		} else if p.File.Value != "" {
-			reason = "parameter " + name + " is read from " + p.File.Value + ", which must be beside the flow"
+		if finding := (nifi.Finding{Component: path, Reason: "parameter " + name + " " + reason}); missing {
+			finding.Parameter = name
+			report.Needs = append(report.Needs, finding)
+		} else {
+			report.Notes = append(report.Notes, finding)
 		}
-		needs = append(needs, nifi.Finding{Component: path, Parameter: name, Reason: reason})
 	}
 	for i, child := range g.Groups {
-		needs = append(needs, r.missingParameters(&g.Groups[i], flow.Join(path, child.Name.Value))...)
+		r.reportParameters(report, &g.Groups[i], flow.Join(path, child.Name.Value))
 	}
-	return needs
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -167,6 +168,25 @@ func TestDamagedResidueIsRefusedByName(t *testing.T) {
 	} {
 		if _, err := tryImport(edited(t, definition, change)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestResidueHidesNeitherATypeNorAReadOfTheMachine(t *testing.T) {
+	_, definition := stored(t)
+	result := imported(t, edited(t, definition, func(top object) {
+		named(top, "tag")["weir"].(object)["type"] = "PutFile"
+		named(top, "store")["weir"].(object)["type"] = "Missing@1.0.0"
+		parameters := top["flowContents"].(object)["weir"].(object)["parameters"].(object)
+		parameters["brokers"] = object{"file": "/private/key", "secret": "false"}
+		parameters["var.region"] = object{"env": "PRIVATE_KEY", "secret": "false"}
+		delete(top["flowContents"].(object)["weir"].(object), "madeParameters")
+	}))
+	same(t, result.Flow.Processors[1].Type.Value, "UpdateAttribute")
+	wantFindings(t, result.Report.Unsupported, "store:")
+	for _, want := range []string{"brokers is read from the file /private/key", "var.region is read from the environment variable PRIVATE_KEY"} {
+		if !strings.Contains(fmt.Sprint(result.Report.Notes), want) {
+			t.Errorf("%q is not in %+v", want, result.Report.Notes)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/weirflow/weir/internal/catalog"
@@ -15,7 +16,7 @@ import (
 func WithoutSecrets(f *flow.Flow, c *catalog.Catalog) *flow.Flow {
 	copied, lifted := *f, *f
 	copied.Group = cloneGroup(f.Group)
-	liftVariables(&copied.Group, nil, c, namesIn(f))
+	liftVariables(&copied.Group, c, namesIn(f))
 	lifted.Group = cloneGroup(copied.Group)
 	eachHarmless(&lifted.Group, &copied.Group, c, func(p *flow.Entry, _ string) { p.Value = "" })
 	if edit.LiftSecrets(&lifted, c) == nil {
@@ -32,7 +33,22 @@ func isHarmless(declared *decl.Component, name, value string) bool {
 	if declared.Secrecy(name) != decl.Secret || declared != nil && (declared.Property(name) != nil || strings.HasPrefix(name, sensitivePrefix)) {
 		return false
 	}
-	return strings.EqualFold(value, "true") || strings.EqualFold(value, "false") || strings.Contains(value, "${")
+	return strings.EqualFold(value, "true") || strings.EqualFold(value, "false") || isComputed(value)
+}
+
+var (
+	innerExpression = regexp.MustCompile(`\$\{[^{}]*\}`)
+	ownText         = regexp.MustCompile(`\b(literal|replaceNull|replaceEmpty)\s*\(\s*['"][^'"$]`)
+	onlyAScheme     = regexp.MustCompile(`^([A-Za-z]+ )?[\s:]*$`) // as in "Bearer ${token}"
+)
+
+// isComputed tells a value that has expressions, and no text or parameter that could be the secret.
+func isComputed(value string) bool {
+	rest := value
+	for innerExpression.MatchString(rest) {
+		rest = innerExpression.ReplaceAllString(rest, "")
+	}
+	return strings.Contains(value, "${") && onlyAScheme.MatchString(rest) && !ownText.MatchString(value)
 }
 
 // sensitivePrefix marks a pool's user-named property as secret.
@@ -81,39 +97,6 @@ func keepDeclarations(lifted, before *flow.Group) {
 	}
 	for i := range lifted.Groups {
 		keepDeclarations(&lifted.Groups[i], &before.Groups[i])
-	}
-}
-
-// liftVariables makes a secret parameter of each variable that is read as a password.
-func liftVariables(g *flow.Group, around []*flow.Group, c *catalog.Catalog, names parameterNames) {
-	groups := append([]*flow.Group{g}, around...)
-	for _, s := range componentsOf(g) {
-		declared, _ := c.Find(s.Type.Value) // an unknown type's secrets go by their names
-		for _, p := range s.Properties {
-			for _, secret := range secretParts(p.Value, declared.Secrecy(p.Name.Value)) {
-				for _, m := range subject.FindAllStringSubmatch(secret, -1) {
-					liftVariable(m[2]+m[3]+m[4], groups, names)
-				}
-			}
-		}
-	}
-	for i := range g.Groups {
-		liftVariables(&g.Groups[i], groups, c, names)
-	}
-}
-
-func liftVariable(name string, groups []*flow.Group, names parameterNames) {
-	for _, g := range groups {
-		for i, v := range g.Variables {
-			if v.Name.Value != name {
-				continue
-			}
-			if withoutParameters(v.Value) != "" {
-				secret := flow.Parameter{Name: text(names.fresh(name + ".secret")), Secret: text("true")}
-				g.Parameters, g.Variables[i].Value = append(g.Parameters, secret), "#{"+secret.Name.Value+"}"
-			}
-			return
-		}
 	}
 }
 

@@ -5,6 +5,7 @@ import "github.com/weirflow/weir/internal/kit/ruleset"
 var (
 	noEscape   = map[string]string{"Escape Character": ""}
 	avroCodecs = map[string][]string{"Compression Format": {"ZSTANDARD", "XZ"}}
+	jdbcTypes  = []string{"Time Types", "Flag Type"}
 	pemStores  = map[string][]string{"Keystore Type": {"PEM"}, "Truststore Type": {"PEM"}}
 )
 
@@ -24,7 +25,7 @@ var types = map[string]Type{
 	},
 	"CSVReader": {
 		Class: "csv.CSVReader", Bundle: "record-serialization-services",
-		Own:      []string{"Starting Row", "Decimal Separator", "Time Encoding", "Infer Other Spellings"},
+		Own:      []string{"Inferred Fraction Type", "Starting Row", "Decimal Separator", "Time Encoding", "Infer Other Spellings"},
 		Defaults: noEscape,
 	},
 	"CSVRecordLookupService": {
@@ -66,7 +67,7 @@ var types = map[string]Type{
 	"ConvertJSONToSQL": {
 		Was:     "processors.standard.ConvertJSONToSQL",
 		Instead: "PutDatabaseRecord with a JsonTreeReader, in place of this step and its PutSQL",
-		Own:     []string{"Missing Table Strategy"},
+		Own:     []string{"Missing Table Strategy", "Delete Matching"},
 	},
 	"ConvertRecord": {Class: "processors.standard.ConvertRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
 	"DBCPConnectionPool": {
@@ -78,14 +79,14 @@ var types = map[string]Type{
 	"DBCPConnectionPoolLookup":    {Class: "dbcp.DBCPConnectionPoolLookup", Bundle: "dbcp-service"},
 	"DatabaseRecordLookupService": {Class: "lookup.db.DatabaseRecordLookupService", Bundle: "lookup-services"},
 	"EnforceOrder":                {Class: "processors.standard.EnforceOrder", Bundle: "standard"},
-	"EvaluateJsonPath":            {Class: "processors.standard.EvaluateJsonPath", Bundle: "standard"},
+	"EvaluateJsonPath":            {Class: "processors.standard.EvaluateJsonPath", Bundle: "standard", adjust: jsonIntoAttributes},
 	"EvaluateXPath":               {Class: "processors.standard.EvaluateXPath", Bundle: "standard"},
 	"ExcelReader": {
 		Class: "excel.ExcelReader", Bundle: "poi",
-		Own: []string{"Error Cells", "Decimal Separator", "Time Encoding", "Infer Other Spellings"},
+		Own: []string{"Inferred Fraction Type", "Error Cells", "Decimal Separator", "Time Encoding", "Infer Other Spellings"},
 	},
-	"ExecuteSQL":       {Class: "processors.standard.ExecuteSQL", Bundle: "standard", Lacks: avroCodecs},
-	"ExecuteSQLRecord": {Class: "processors.standard.ExecuteSQLRecord", Bundle: "standard"},
+	"ExecuteSQL":       {Class: "processors.standard.ExecuteSQL", Bundle: "standard", Own: jdbcTypes, Lacks: avroCodecs},
+	"ExecuteSQLRecord": {Class: "processors.standard.ExecuteSQLRecord", Bundle: "standard", Own: jdbcTypes},
 	"ExecuteScript": {
 		Class: "processors.script.ExecuteScript", Bundle: "scripting",
 		Own:    []string{"Script Time Limit", "Script Memory Limit", "Run Without Input"},
@@ -128,7 +129,7 @@ var types = map[string]Type{
 	"JoltTransformRecord": {Class: "processors.jolt.JoltTransformRecord", Bundle: "jolt", Own: []string{"Failure Scope"}},
 	"JsonPathReader": {
 		Class: "json.JsonPathReader", Bundle: "record-serialization-services",
-		Own:    []string{"Max Record Size", "Character Set", "Time Encoding", "Decimal Separator"},
+		Own:    []string{"Inferred Fraction Type", "Max Record Size", "Character Set", "Time Encoding", "Decimal Separator"},
 		Older:  []string{"Allow Comments"},
 		adjust: jsonComments,
 	},
@@ -139,7 +140,7 @@ var types = map[string]Type{
 	},
 	"JsonTreeReader": {
 		Class: "json.JsonTreeReader", Bundle: "record-serialization-services",
-		Own:    []string{"Max Record Size", "Character Set", "Time Encoding", "Decimal Separator"},
+		Own:    []string{"Unchanged Records", "Inferred Fraction Type", "Max Record Size", "Character Set", "Time Encoding", "Decimal Separator"},
 		Older:  []string{"Allow Comments"},
 		adjust: jsonComments,
 	},
@@ -163,7 +164,7 @@ var types = map[string]Type{
 	},
 	"MapTables":     {Instead: "UpdateRecord or QueryRecord for each table"},
 	"MergeContent":  {Class: "processors.standard.MergeContent", Bundle: "standard", Own: []string{"Maximum Bin Memory"}},
-	"MergeRecord":   {Class: "processors.standard.MergeRecord", Bundle: "standard", Own: []string{"Maximum Bin Memory"}},
+	"MergeRecord":   {Class: "processors.standard.MergeRecord", Bundle: "standard", Own: []string{"Failure Scope", "Maximum Bin Memory"}},
 	"ParquetReader": {Class: "parquet.ParquetReader", Bundle: "parquet"},
 	"ParquetRecordSetWriter": {
 		Class: "parquet.ParquetRecordSetWriter", Bundle: "parquet",
@@ -174,7 +175,7 @@ var types = map[string]Type{
 	"PublishKafkaRecord": publishKafka,
 	"PutDatabaseRecord": {
 		Class: "processors.standard.PutDatabaseRecord", Bundle: "standard",
-		Own:   []string{"Delete On Tombstone", "Key Record Reader", "Failure Scope", "Delivery", "Ledger Table", "Missing Table Strategy", "NUL Character Strategy"},
+		Own:   []string{"Delete Matching", "Delete On Tombstone", "Key Record Reader", "Failure Scope", "Delivery", "Ledger Table", "Missing Table Strategy", "NUL Character Strategy"},
 		Lacks: map[string][]string{"Statement Type": {"Use Change Events"}},
 	},
 	"PutFile":       {Class: "processors.standard.PutFile", Bundle: "standard"},
@@ -184,10 +185,10 @@ var types = map[string]Type{
 		Own: []string{"Delivery", "Ledger Table", "Missing Table Strategy"},
 	},
 	"PutTables":          {Instead: "UpdateDatabaseTable and PutDatabaseRecord"},
-	"QueryDatabaseTable": {Class: "processors.standard.QueryDatabaseTable", Bundle: "standard", Own: []string{"Commit Delay"}},
+	"QueryDatabaseTable": {Class: "processors.standard.QueryDatabaseTable", Bundle: "standard", Own: append([]string{"Commit Delay"}, jdbcTypes...)},
 	"QueryDatabaseTableRecord": {
 		Class: "processors.standard.QueryDatabaseTableRecord", Bundle: "standard",
-		Own: []string{"Commit Delay"},
+		Own: append([]string{"Commit Delay"}, jdbcTypes...),
 	},
 	"QueryRecord": {
 		Class: "processors.standard.QueryRecord", Bundle: "standard",
@@ -198,7 +199,7 @@ var types = map[string]Type{
 	"ReaderLookup":                          {Class: "lookup.ReaderLookup", Bundle: "record-serialization-services"},
 	"RedisConnectionPoolService":            {Class: "redis.service.RedisConnectionPoolService", Bundle: "redis"},
 	"RedisDistributedMapCacheClientService": {Class: "redis.service.RedisDistributedMapCacheClientService", Bundle: "redis"},
-	"ReplaceText":                           {Class: "processors.standard.ReplaceText", Bundle: "standard"},
+	"ReplaceText":                           {Class: "processors.standard.ReplaceText", Bundle: "standard", Own: []string{"Backslashes In Results"}},
 	"RetryFlowFile":                         {Class: "processors.standard.RetryFlowFile", Bundle: "standard"},
 	"RouteOnAttribute":                      {Class: "processors.standard.RouteOnAttribute", Bundle: "standard"},
 	"RouteText":                             {Class: "processors.standard.RouteText", Bundle: "standard"},
@@ -252,11 +253,11 @@ var types = map[string]Type{
 	},
 	"UpdateDatabaseTable": {Class: "processors.standard.UpdateDatabaseTable", Bundle: "standard"},
 	"UpdateRecord":        {Class: "processors.standard.UpdateRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
-	"ValidateRecord":      {Class: "processors.standard.ValidateRecord", Bundle: "standard", adjust: schemaByName},
+	"ValidateRecord":      {Class: "processors.standard.ValidateRecord", Bundle: "standard", Own: []string{"Failure Scope"}, adjust: schemaByName},
 	"VolatileSchemaCache": {Class: "schema.inference.VolatileSchemaCache", Bundle: "record-serialization-services"},
 	"XMLReader": {
 		Class: "xml.XMLReader", Bundle: "record-serialization-services",
-		Own:      []string{"List Elements", "Character Set", "Time Encoding", "Decimal Separator"},
+		Own:      []string{"Inferred Fraction Type", "List Elements", "Character Set", "Time Encoding", "Decimal Separator"},
 		Defaults: map[string]string{"Field Name for Content": "value"},
 	},
 	"XMLRecordSetWriter": {

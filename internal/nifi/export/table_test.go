@@ -37,6 +37,7 @@ type factsOfProperty struct {
 type facts struct {
 	Classes, In, Relationships []string
 	Properties                 []factsOfProperty
+	Dynamic                    bool
 }
 
 // translated lists the values that an export says in another way, or reports by a rule of its own.
@@ -69,6 +70,9 @@ func TestTheRowsAgreeWithNiFi(t *testing.T) {
 
 func agree(t *testing.T, c *decl.Component, row export.Type, f facts) {
 	t.Helper()
+	if f.Dynamic && c.Dynamic == nil && len(row.Own) > 0 {
+		t.Errorf("%s: NiFi would take %q for user-named properties", c.Name, row.Own)
+	}
 	for _, p := range c.Properties {
 		key := cmp.Or(row.Keys[p.Name], p.Name)
 		at := slices.IndexFunc(f.Properties, func(q factsOfProperty) bool { return q.Name == key && cmp.Or(q.Only, export.Release) == export.Release })

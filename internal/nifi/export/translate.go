@@ -43,8 +43,18 @@ func (c *component) translate() {
 
 func (c *component) key(p *setting) string { return cmp.Or(c.row.Keys[p.name], p.name) }
 
-// check sees whether NiFi has a declared property and takes its value. One that it lacks is written all the same, so
-// that NiFi refuses it by name.
+// refuseOwn writes a property that NiFi lacks all the same, so that NiFi refuses it by name. Where NiFi would take it
+// for a user-named one, it is kept apart, and the component is held back instead.
+func (c *component) refuseOwn(p *setting) {
+	if c.declared.Dynamic == nil {
+		c.lacks(p.name, "NiFi has no such property", "")
+		return
+	}
+	p.apart, c.held = true, true
+	c.lacks(p.name, "NiFi has no such property, and would take it for a user-named one; the component arrives disabled, and without it", "")
+}
+
+// check sees whether NiFi has a declared property and takes its value.
 func (c *component) check(p *setting) {
 	value := c.value(p.name)
 	isDefault := strings.EqualFold(value, p.declared.Default) && (p.value == "" || value != "")
@@ -53,7 +63,7 @@ func (c *component) check(p *setting) {
 		p.apart = true
 	case slices.Contains(c.row.Own, p.name):
 		if p.apart = isDefault || differs && sameValue(value, asInNiFi); !p.apart {
-			c.lacks(p.name, "NiFi has no such property", "")
+			c.refuseOwn(p)
 		}
 	case slices.ContainsFunc(c.row.Lacks[p.name], func(lacking string) bool { return strings.EqualFold(lacking, value) }):
 		c.lacks(p.name, "NiFi has no "+value, "")

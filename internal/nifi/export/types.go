@@ -56,6 +56,12 @@ var differences = map[string]string{
 	"Time Encoding":          "NiFi writes a date or time that has no format as milliseconds since 1970, and Weir as ISO 8601",
 	"Infer Other Spellings":  "NiFi infers text for values such as 1,234.50 and 31.12.2024",
 	"Starting Row":           "NiFi does not work out a table's separator or header, or pass over a title above it",
+	"Time Types":             "NiFi keeps only milliseconds, and gives a Record Writer their count since 1970 as text",
+	"Flag Type":              "NiFi reads MySQL's TINYINT(1) as a boolean",
+	"Delete Matching":        "in NiFi a DELETE matches every field, and not only the key",
+	"Backslashes In Results": "NiFi drops the backslashes in the result of an expression",
+	"Inferred Fraction Type": "NiFi infers a double for a number with a fraction, and Weir a decimal",
+	"Unchanged Records":      "NiFi copies the text of a JSON record that no step has changed, and Weir converts its values",
 	"Quiet Time":             `NiFi does not wait for a file to stay unchanged; set its "Minimum File Age"`,
 	"Unfinished File Filter": `NiFi takes files such as x.part and x.tmp too; set its "File Filter"`,
 }
