@@ -133,6 +133,20 @@ func (c *compiler) excuse(idle map[owner]idleness) {
 	}
 }
 
+// How an excused mistake starts.
+const (
+	onlyDisabledUse = "only disabled parts use it, but "
+	beforeEnabled   = "before it can be enabled: "
+)
+
+// Mistake tells whether a problem is an error, or would be if its part were enabled, and gives the error's message.
+func (p Problem) Mistake() (message string, is bool) {
+	if p.excused {
+		return strings.CutPrefix(p.Message, beforeEnabled)
+	}
+	return p.Message, !p.Warning
+}
+
 // worthTelling leaves out what only repeats another problem, and what is about the groups that were not asked for.
 func (c *compiler) worthTelling(idle map[owner]idleness) (told Problems) {
 	caused := slices.ContainsFunc(*c.problems, func(p Problem) bool { return !p.Warning && !p.echo })
@@ -142,9 +156,9 @@ func (c *compiler) worthTelling(idle map[owner]idleness) (told Problems) {
 		case p.Warning && why == unchosen, p.echo && !c.Tolerant && (p.Warning || caused):
 			continue
 		case p.excused && why == unneeded:
-			p.Message = "only disabled parts use it, but " + p.Message
+			p.Message = onlyDisabledUse + p.Message
 		case p.excused:
-			p.Message = "before it can be enabled: " + p.Message
+			p.Message = beforeEnabled + p.Message
 		}
 		told = append(told, p)
 	}

@@ -55,11 +55,20 @@ func (c *converter) check(n *node) {
 		if p.Warning || strings.HasSuffix(p.Message, errElsewhere.Error()) {
 			continue
 		}
-		refusal := strings.HasPrefix(p.Message, "is not supported") || strings.HasPrefix(p.Message, "is not a property")
-		if refusal || !lacking[p.Property] && (onlySecrets || u.has(p.Property) || p.Message == "is required") {
+		declared, refusal := u.Declared.Property(p.Property), u.refusesAnyValue(p)
+		if refusal || !lacking[p.Property] && (onlySecrets || u.has(p.Property) || declared != nil && declared.Required) {
 			c.sort(n, config, p, refusal)
 		}
 	}
+}
+
+// refusesAnyValue tells whether a problem is with the property itself, so that no value which the file lacks would mend it.
+func (u *unit) refusesAnyValue(p *decl.Problem) bool {
+	if declared := u.Declared.Property(p.Property); declared != nil && declared.Unsupported != "" || p.Property != "" && u.declaration(p.Property) == nil {
+		return true
+	}
+	// Of a user-named property, or a part of a value, only the component's own words can tell.
+	return strings.HasPrefix(p.Message, "is not supported") || strings.HasPrefix(p.Message, "is not a property")
 }
 
 // configure returns a node's settings, and the properties whose values the file does not give in full.

@@ -97,6 +97,7 @@ func (c *converter) translate() map[string]string {
 			c.finishProperties(n)
 		}
 	})
+	c.root.each(c.liftVariables)
 	secrets := c.nameVariables()
 
 	c.root.eachNode(c.check)

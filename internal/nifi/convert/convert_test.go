@@ -223,3 +223,30 @@ func TestBoxesDoNotOverlap(t *testing.T) {
 	from.Root.Processors[1].At, from.Root.Processors[2].At = &nifi.Point{X: -900, Y: 72}, &nifi.Point{X: -900, Y: 200}
 	convert(t, from).has("positions: route: [0, 0] tag: [0, 128]") // four ways out make it 120 high
 }
+
+func TestAFlowWithNothingInItIsNotCalledReady(t *testing.T) {
+	convert(t, definition(nifi.Group{Groups: []nifi.Group{{Part: part("empty")}}})).finds("need : nothing to run")
+}
+
+func TestTooManyProcessorsAreRefusedByTheirCount(t *testing.T) {
+	from := definition(nifi.Group{Processors: make([]nifi.Processor, MaxProcessors+1)})
+	if _, err := Flow(from, Options{}); err == nil || !strings.Contains(err.Error(), "10001 processors, and the limit is 10000") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnUnknownTypesPropertiesAreSortedWhereTheFileHasNoOrder(t *testing.T) {
+	from := fed(processor("call", "com.example.Call", "zone", "a", "Mode", "b", "address", "c"))
+	convert(t, from).has("address: c Mode: b zone: a")
+	from.Format = nifi.Template
+	convert(t, from).has("zone: a Mode: b address: c")
+}
+
+func TestAMissingValueDoesNotHideThatItsPropertyIsRefused(t *testing.T) {
+	from := fed(ending(processor("split", "SplitJson", "JsonPath Expression", "$", "Colour", "#{colour}"), "split", "original", "failure"))
+	convert(t, from).finds("unsupported split: no such property", `need split: parameter "colour"`)
+
+	from = withVariables("x")
+	from.Root.Services[0].Properties = append(from.Root.Services[0].Properties, entries("socketFactory", "#{factory}")...)
+	convert(t, from).finds("unsupported db: socketFactory", `need db: parameter "factory"`)
+}

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/weirflow/weir/internal/lang/cron"
 )
 
 var (
@@ -17,19 +20,51 @@ var (
 )
 
 // fromSpring rewrites one of NiFi 2's crons so that Quartz's rules give the same times. Weekdays get their names.
-func fromSpring(cron string) string {
-	fields := strings.Fields(cron)
+func fromSpring(written string) string {
+	fields := strings.Fields(written)
 	if len(fields) != 6 {
-		return cmp.Or(springMacros[strings.ToLower(strings.TrimSpace(cron))], cron)
+		return cmp.Or(springMacros[strings.ToLower(strings.TrimSpace(written))], written)
+	}
+	given := strings.Join(fields, " ")
+	for i, values := range []int{60, 60, 24} { // Spring takes a step that is too long to come twice
+		start, step, _ := strings.Cut(fields[i], "/")
+		if length, err := strconv.Atoi(step); err == nil && length >= values && !strings.ContainsAny(start, ",-") {
+			fields[i] = strings.Replace(start, "*", "0", 1)
+		}
 	}
 	items := strings.Split(fields[5], ",")
 	for i, item := range items {
 		items[i] = weekdayNames(strings.ToUpper(item))
 	}
-	if named := strings.Join(items, ","); !strings.EqualFold(named, fields[5]) {
-		return strings.Join(append(fields[:5], named), " ")
+	day, named := fields[3], strings.Join(items, ",")
+	// Spring wants both the day and the weekday to match. Quartz takes one, so one that rules out nothing must go.
+	if !isOpen(day) && !isOpen(named) {
+		if everyDay("? * " + named) {
+			named = "?"
+		} else if everyDay(day + " * ?") {
+			day = "?"
+		}
 	}
-	return cron
+	fields[3], fields[5] = day, named
+	if quartz := strings.Join(fields, " "); !strings.EqualFold(quartz, given) {
+		return quartz
+	}
+	return written
+}
+
+func isOpen(field string) bool { return field == "*" || field == "?" }
+
+// everyDay tells whether a cron's last three fields match each day of a long month.
+func everyDay(fields string) bool {
+	schedule, err := cron.Parse("0 0 12 " + fields)
+	if err != nil {
+		return false
+	}
+	at := time.Date(2001, time.January, 1, 0, 0, 0, 0, time.UTC)
+	for range 31 {
+		at, _ = schedule.Next(at)
+	}
+	return at.Equal(time.Date(2001, time.January, 31, 12, 0, 0, 0, time.UTC))
 }
 
 func weekdayNames(item string) string {

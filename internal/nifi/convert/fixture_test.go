@@ -110,7 +110,7 @@ func convert(t testing.TB, from *nifi.Flow) converted {
 	if again := string(flow.Marshal(read)); again != c.yaml {
 		t.Fatalf("it reads back as\n%s\nand was\n%s", again, c.yaml)
 	}
-	if len(c.Report.Unsupported)+len(c.Report.Needs) == 0 && c.Report.Processors > 0 {
+	if len(c.Report.Unsupported)+len(c.Report.Needs) == 0 {
 		if _, problems = flow.Compile(read, flow.Options{Catalog: builtins(), Host: true, Parameters: c.Secrets}); problems.Errors() > 0 {
 			t.Fatalf("nothing is reported, and it does not compile: %v\n%s", problems, c.yaml)
 		}

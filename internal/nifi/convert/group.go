@@ -1,16 +1,12 @@
 package convert
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/weirflow/weir/internal/flow"
-	"github.com/weirflow/weir/internal/nifi"
 )
 
 // write returns a group as the flow file has it.
 func (c *converter) write(g *group) flow.Group {
-	out := flow.Group{Identity: g.node.identity(), Parameters: g.parameters(), Variables: variables(g.Variables)}
+	out := flow.Group{Identity: g.node.identity(), Parameters: g.parameters(), Variables: g.ownVariables()}
 	for _, n := range g.services {
 		out.Services = append(out.Services, n.component())
 	}
@@ -47,17 +43,6 @@ func (c *converter) processor(n *node) flow.Processor {
 	p.Service = n.component() // once all that is unsupported in it is known
 	p.Comments = remarks
 	return p
-}
-
-// variables are plain text in NiFi, and may use parameters in Weir.
-func variables(from []nifi.Property) (all []flow.Entry) {
-	for _, v := range slices.Backward(from) {
-		if !v.Unset {
-			all = append(all, flow.Entry{Name: text(v.Name), Value: literal(v.Value)})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b flow.Entry) int { return cmp.Compare(a.Name.Value, b.Name.Value) })
-	return slices.CompactFunc(all, func(a, b flow.Entry) bool { return a.Name == b.Name })
 }
 
 // policies adds how FlowFiles enter and leave a group.

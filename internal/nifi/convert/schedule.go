@@ -2,6 +2,7 @@ package convert
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/flow"
+	"github.com/weirflow/weir/internal/nifi"
 	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/internal/units"
 )
@@ -74,6 +76,11 @@ func (c *converter) timing(n *node) flow.Schedule {
 	p := n.processor
 	written := strings.TrimSpace(c.rewritten(n.in, p.Period))
 	switch {
+	case p.Strategy == "CRON_DRIVEN" && period(c.resolver(n.in)(p.Period)) >= 0: // as written, it would run on a timer
+		reason := fmt.Sprintf("it is driven by a cron, and its schedule %q is a period; set the one that is meant, and remove `placeholder`", written)
+		n.need(nifi.Finding{Reason: reason})
+		n.unit.Placeholder = cmp.Or(n.unit.Placeholder, "its schedule was not valid in NiFi")
+		return flow.Schedule{Every: text(written)}
 	case p.Strategy == "CRON_DRIVEN" && c.from.Version.Before(2, 0):
 		return flow.Schedule{Cron: text(written)}
 	case p.Strategy == "CRON_DRIVEN":

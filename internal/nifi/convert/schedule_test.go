@@ -77,3 +77,27 @@ func TestRetries(t *testing.T) {
 	from.Root.Processors[0].Retried = []string{"success"}
 	convert(t, from).finds().lacks("retry").notes("no effect on a source")
 }
+
+func TestASpringCronLosesTheFieldThatRulesOutNothing(t *testing.T) {
+	for spring, want := range map[string]string{
+		"1 * 1-7": "1 * ?", "L * SUN-SAT": "L * ?", "*/2 * */1": "*/2 * ?", "1-31 * 1": "? * MON", "1/1 * 5": "? * FRI", "1-30 * 1-6": "1-30 * MON-SAT",
+	} {
+		if got := fromSpring("0 0 2 " + spring); got != "0 0 2 "+want {
+			t.Errorf("%s: got %q, want %s", spring, got, want)
+		}
+	}
+}
+
+func TestASpringStepThatIsTooLongIsItsStart(t *testing.T) {
+	for spring, want := range map[string]string{"0 */60 * * * ?": "0 0 * * * ?", "5/60 0 3/24 * * ?": "5 0 3 * * ?", "0 */59 */23 * * ?": "0 */59 */23 * * ?"} {
+		if got := fromSpring(spring); got != want {
+			t.Errorf("%s: got %q, want %s", spring, got, want)
+		}
+	}
+}
+
+func TestACronThatIsAPeriodDoesNotBecomeATimer(t *testing.T) {
+	from := fed(tagger("tag", "x"))
+	from.Root.Processors[0].Strategy, from.Root.Processors[0].Period = "CRON_DRIVEN", "0 sec"
+	convert(t, from).finds("need make: is a period").has("placeholder: its schedule was not valid in NiFi")
+}

@@ -89,6 +89,11 @@ func passwordsIn(value string) []redact.Span {
 	return redact.URLPasswords(value)
 }
 
+// showsPassword tells whether a property still has one in a URL.
+func showsPassword(p nifi.Property) bool {
+	return slices.ContainsFunc(redact.URLPasswords(p.Value), func(at redact.Span) bool { return !strings.Contains(p.Value[at.Start:at.End], "{") })
+}
+
 // looksSecret is for a parameter or variable that NiFi did not mark.
 func looksSecret(name, value string) bool {
 	return value != "" && ((*decl.Component)(nil).Secrecy(name) == decl.Secret || len(passwordsIn(value)) > 0)
@@ -137,8 +142,13 @@ func (c *converter) reviewPlainSecrets() {
 		}
 	}
 	c.root.each(func(g *group) {
-		for _, v := range g.Variables {
-			review(v.Name, v.Value)
+		for _, v := range g.ownVariables() {
+			review(v.Name.Value, v.Value)
+		}
+	})
+	c.root.eachNode(func(n *node) {
+		if n.unit != nil && slices.ContainsFunc(n.unit.properties, showsPassword) {
+			c.tally("a URL with a password is in plain text, as it was in NiFi, since its property cannot keep a secret", n)
 		}
 	})
 	for _, p := range c.parameters {

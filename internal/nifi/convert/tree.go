@@ -10,6 +10,9 @@ import (
 	"github.com/weirflow/weir/internal/nifi"
 )
 
+// MaxProcessors is about what a flow file can hold. Counting them spares a conversion whose result would be refused.
+const MaxProcessors = 10_000
+
 // node is anything that gets a name: a group, a step or a service.
 type node struct {
 	nifi.Part
@@ -48,6 +51,7 @@ type group struct {
 	services []*node
 
 	variables map[string]string // with those that it inherits
+	lifted    []string          // its variables that became secret parameters
 	context   *context          // nil if it has none
 	declared  map[string]*parameter
 	// borrowed has the services of the groups around it that are used within it, whose names it must not hide.
@@ -93,6 +97,10 @@ func (c *converter) index() error {
 	c.root = c.enter(&c.from.Root, root)
 	for i := range c.from.Services {
 		c.addService(c.root, &c.from.Services[i])
+	}
+	if c.processors > MaxProcessors {
+		return fmt.Errorf("the flow has %d processors, and the limit is %d; download its groups from NiFi as flow definitions, and import each",
+			c.processors, MaxProcessors)
 	}
 	return c.fault
 }

@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/flow"
@@ -73,6 +74,12 @@ func (c *converter) prepare(n *node) {
 			u.properties = append(u.properties, p)
 		}
 	}
+	if isJSON := c.from.Format == nifi.Definition || c.from.Format == nifi.FlowJSON; isJSON && u.Declared == nil && !u.standIn {
+		// NiFi writes them in the order of their hashes.
+		slices.SortStableFunc(u.properties, func(a, b nifi.Property) int {
+			return cmp.Or(cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(a.Name, b.Name))
+		})
+	}
 	u.addStrippedSecrets(c.from.Format)
 	for _, p := range u.properties {
 		for _, used := range c.useAll(n, p.Name, p.Value) {
@@ -104,11 +111,6 @@ func (c *converter) migrate(n *node) {
 	})
 	n.unsupported, n.needs = append(n.unsupported, u.Unsupported...), append(n.needs, u.Needs...)
 	n.notes = append(n.notes, u.Notes...)
-	for i := range u.Services {
-		if made := &u.Services[i]; c.service(made.ID) == nil {
-			c.addService(n.in, made)
-		}
-	}
 	if level := u.BulletinLevel; level != "" && level != "WARN" {
 		c.tally("the bulletin level is left out", n)
 	}

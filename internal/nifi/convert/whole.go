@@ -19,9 +19,9 @@ func (c *converter) checkWhole(f *flow.Flow) error {
 	compiled, problems := flow.Compile(f, flow.Options{Catalog: c.Catalog, Tolerant: true})
 	for _, p := range problems {
 		n := nodes[p.ID]
-		message, excused := strings.CutPrefix(p.Message, "before it can be enabled: ")
+		message, isMistake := p.Mistake()
 		switch {
-		case p.Warning && !excused || p.NeedsHost || n == nil || p.Setting == "placeholder" || p.Property != "":
+		case !isMistake || p.NeedsHost || n == nil || p.Setting == "placeholder" || p.Property != "":
 		case n.unit != nil && p.Setting == "" && p.Route.To == "": // its component's, or a missing route: both are reported
 		case strings.HasPrefix(message, "parameter "):
 		case n.unit != nil && (n.unit.Placeholder != "" || len(n.unit.Unsupported) > 0) && strings.Contains(p.Message, "has no relationship"):
@@ -33,6 +33,8 @@ func (c *converter) checkWhole(f *flow.Flow) error {
 	}
 	if compiled == nil {
 		return fmt.Errorf("the flow cannot be converted: %s", problems[0])
+	} else if len(compiled.Steps) == 0 {
+		c.root.node.need(nifi.Finding{Reason: "the file has no processor, so there is nothing to run"})
 	}
 	return nil
 }
