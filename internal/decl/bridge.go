@@ -36,8 +36,9 @@ type Hooks struct {
 	Poll      func(context.Context, *txn.Tx) error
 	Batch     func(context.Context, *txn.Tx, []*txn.File) error // Send or Process
 	// Ahead gives a Transform for these inputs, in this order, which works on many at once. It runs no further ahead than
-	// a FlowFile that fails for a passing fault or goes to one of stopAt, where "" stands for any failure.
-	Ahead func(files []*txn.File, stopAt []string) func(context.Context, *txn.File) (relationship string, err error)
+	// a FlowFile that fails for a passing fault or goes to one of stopAt, where "" stands for any failure. The caller
+	// calls end once it wants no more results.
+	Ahead func(files []*txn.File, stopAt []string) (transform func(context.Context, *txn.File) (string, error), end func())
 
 	Open    func(context.Context, *txn.Env) error
 	Finish  func(context.Context) error
@@ -72,7 +73,11 @@ type Problem struct {
 	Warning  bool
 	// NeedsHost says that it would be no mistake if the config were not confined.
 	NeedsHost bool
+	// Fault is what kept the settings from being checked, if that is all that is known to be wrong.
+	Fault error
 }
+
+func (p *Problem) Unwrap() error { return p.Fault }
 
 func (p *Problem) Error() string {
 	if p.Property == "" {

@@ -186,7 +186,9 @@ func (r *runner) work(j *job, s *share) {
 func (r *runner) transform(j *job, s *share) {
 	ctx, transform := r.callContext(j), r.Hooks.Transform
 	if r.Hooks.Ahead != nil {
-		transform = r.Hooks.Ahead(s.files, r.mayStayAt(j))
+		var end func()
+		transform, end = r.Hooks.Ahead(s.files, r.mayStayAt(j))
+		defer end()
 	}
 	for _, f := range s.files {
 		if s.fault = r.untilAbort.Err(); s.fault != nil {

@@ -70,7 +70,7 @@ func (r *runner) reopen(cause error) bool {
 	}
 
 	// A component that opens takes the state that it finds for durable.
-	if !sleep(r.untilStop, pause) || f.sync(r.untilStop) != nil || !r.keepOpening() {
+	if !sleep(r.untilStop, pause) || f.sync(r.untilStop) != nil || !r.keepTrying(r.openComponent) {
 		return false
 	}
 	if r.Hooks.Durable != nil {

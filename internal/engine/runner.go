@@ -188,12 +188,15 @@ func (r *runner) park() {
 // open builds and opens the component, and tells whether that worked before the step was stopped.
 func (r *runner) open() bool {
 	f := r.flow
-	built, err := f.services.prepare(r.spec)
-	if err != nil {
-		r.failToOpen(err)
+	var built prepared
+	build := func() (err error) {
+		built, err = f.services.prepare(r.spec)
+		return err
+	}
+	if !r.keepTrying(build) {
 		return false
 	}
-	if r.configure(built); !r.keepOpening() {
+	if r.configure(built); !r.keepTrying(r.openComponent) {
 		return false
 	}
 	f.mu.Lock()
@@ -204,9 +207,9 @@ func (r *runner) open() bool {
 	return r.beginDeliveries() == nil
 }
 
-// keepOpening tries until the component is open, its fault will not pass, or the step is stopped.
-func (r *runner) keepOpening() bool {
-	err := r.openComponent()
+// keepTrying repeats a part of opening until it works, its fault will not pass, or the step is stopped.
+func (r *runner) keepTrying(try func() error) bool {
+	err := try()
 	for txn.IsTransient(err) && !txn.Pauses(err) && r.once == nil {
 		r.flow.mu.Lock()
 		pause := r.stumble(err)
@@ -214,7 +217,7 @@ func (r *runner) keepOpening() bool {
 		if !sleep(r.untilStop, pause) {
 			return false
 		}
-		err = r.openComponent()
+		err = try()
 	}
 	if err != nil {
 		r.failToOpen(err)
@@ -255,7 +258,7 @@ func (r *runner) configure(built prepared) {
 		r.batch = cmp.Or(r.Traits.Batch, maxBatch) * lanes
 		r.batchBytes = cmp.Or(r.Traits.BatchBytes, sinkBytes) * int64(lanes)
 	} else {
-		r.batch = min(max(firstBatch, lanes), cmp.Or(r.Traits.Batch, maxBatch)*lanes)
+		r.batch = min(max(firstBatch, lanes), r.largestBatch())
 		r.batchBytes = cmp.Or(r.Traits.BatchBytes, transformBytes) * int64(lanes)
 	}
 	if r.onCron() {

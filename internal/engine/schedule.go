@@ -17,6 +17,9 @@ const (
 	transformBytes = 1 << 20
 	sinkBytes      = 4 << 20
 
+	// maxBatchAhead is for a plug-in's Transform, whose process has nothing to do from one batch to the next.
+	maxBatchAhead = 4 * maxBatch
+
 	// batchTime is about how long a Transform's batch should take: a slow one must still commit often.
 	batchTime = 50 * time.Millisecond
 	// minRest keeps a source that neither waits nor declares a period from spinning.
@@ -224,9 +227,17 @@ func (r *runner) pace(j *job, produced bool, took time.Duration) {
 		if took > 2*batchTime {
 			r.batch = max(int(int64(len(j.entries))*int64(batchTime)/int64(took)), len(r.lanes))
 		} else if took < batchTime/2 && len(j.entries) >= r.batch {
-			r.batch = min(2*r.batch, cmp.Or(r.Traits.Batch, maxBatch)*len(r.lanes))
+			r.batch = min(2*r.batch, r.largestBatch())
 		}
 	}
+}
+
+func (r *runner) largestBatch() int {
+	most := maxBatch
+	if r.Hooks.Ahead != nil {
+		most = maxBatchAhead
+	}
+	return cmp.Or(r.Traits.Batch, most) * len(r.lanes)
 }
 
 func (r *runner) afterCron(now time.Time) time.Time {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -89,15 +90,19 @@ func passOn() *decl.Instance {
 
 func (all *services) build(unit plan.Unit, users []string) (_ *decl.Instance, needs []*service, err error) {
 	defer txn.Recover(&err)
+	var lost error // the problem that it becomes would not show that it passes
 	instance, problems := unit.Component.Build(unit.Config, func(name string) (any, error) {
 		s, err := all.get(unit.Services[name], users)
 		if err != nil {
-			return nil, fmt.Errorf("service %q: %w", name, err)
+			if err = fmt.Errorf("service %q: %w", name, err); txn.IsLost(err) {
+				lost = err
+			}
+			return nil, err
 		}
 		needs = append(needs, s)
 		return s.value, nil
 	})
-	return instance, needs, decl.Invalid(problems)
+	return instance, needs, cmp.Or(lost, decl.Invalid(problems))
 }
 
 func (all *services) get(id string, users []string) (*service, error) {

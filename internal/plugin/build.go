@@ -32,7 +32,10 @@ func (r remote) Build(c *decl.Component, config decl.Config, services decl.Servi
 	in := &decl.Instance{Value: &decl.Foreign{As: u.service.As, Handle: u}, Hooks: u.hooks(), Traits: built.Traits, Secrets: built.Secrets}
 	if err != nil {
 		in.Relationships = slices.Clone(c.Relationships)
-		return in, []*decl.Problem{{Message: p.secrets.mask(fmt.Sprintf("the settings could not be checked: %v", err))}}
+		if ctx.Err() != nil { // its process hangs, or is slow to start
+			err = &txn.LostError{Err: err}
+		}
+		return in, []*decl.Problem{{Message: p.secrets.mask(fmt.Sprintf("the settings could not be checked: %v", err)), Fault: err}}
 	}
 	p.secrets.add(built.Secrets...)
 	for i, route := range built.Relationships {

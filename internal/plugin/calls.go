@@ -81,16 +81,10 @@ func (in *instance) asker(ctx context.Context, op wire.Op) asker {
 	}
 }
 
-// mirror has the plug-in work on a mirror of tx, and returns the result that is yet to be taken over.
-func (in *instance) mirror(tx *txn.Tx, files []*txn.File, message *wire.Writer, ask asker) (*wire.Original, *wire.Reader, error) {
-	u := in.unit
+func (u *unit) knownHabits() wire.Habits {
 	u.mu.Lock()
-	habits := u.habits
-	u.mu.Unlock()
-	original := wire.Send(message, tx, files, habits)
-	defer original.Close()
-	answer, err := ask(message, original.Serve)
-	return original, answer, err
+	defer u.mu.Unlock()
+	return u.habits
 }
 
 func (in *instance) learn(habits wire.Habits) {
@@ -103,8 +97,9 @@ func (in *instance) learn(habits wire.Habits) {
 // transact does to tx all that a call did to its mirror, or nothing if the result does not arrive whole.
 func (in *instance) transact(tx *txn.Tx, files []*txn.File, message *wire.Writer, ask asker, readFirst func(*wire.Reader)) error {
 	mark := tx.Mark()
-	original, answer, err := in.mirror(tx, files, message, ask)
-	if err != nil {
+	original := wire.Send(message, tx, files, in.unit.knownHabits())
+	answer, err := ask(message, original.Serve)
+	if original.Close(); err != nil {
 		return err
 	}
 	if readFirst != nil {
@@ -123,51 +118,4 @@ func (in *instance) transact(tx *txn.Tx, files []*txn.File, message *wire.Writer
 	tx.Undo(mark)
 	tx.UndoBins()
 	return in.process.link.Check(answer)
-}
-
-// lookAhead transforms a batch in one call, and hands out the results one by one.
-type lookAhead struct {
-	unit   *unit
-	rest   []*txn.File
-	stopAt []string
-	done   int // in the last call
-
-	instance *instance
-	original *wire.Original
-	answer   *wire.Reader
-}
-
-func (u *unit) ahead(files []*txn.File, stopAt []string) func(context.Context, *txn.File) (string, error) {
-	return (&lookAhead{unit: u, rest: files, stopAt: stopAt, done: len(files)}).transform
-}
-
-func (a *lookAhead) transform(ctx context.Context, f *txn.File) (string, error) {
-	if a.original == nil || !a.original.More() {
-		if err := a.call(ctx); err != nil {
-			a.original, a.rest = nil, a.rest[1:]
-			return "", err
-		}
-	}
-	a.rest, a.done = a.rest[1:], a.done+1
-	relationship, err := a.original.ReadTransformed(f)
-	if a.answer.Err() != nil {
-		return "", a.instance.process.link.Check(a.answer)
-	}
-	return relationship, err
-}
-
-func (a *lookAhead) call(ctx context.Context) (err error) {
-	if a.instance, err = a.unit.current(); err != nil {
-		return err
-	}
-	// If calls keep ending early, the whole rest is not sent again and again.
-	in, files := a.instance, a.rest[:min(len(a.rest), max(2*a.done, 1))]
-	a.done = 0
-	a.original, a.answer, err = in.mirror(files[0].Tx(), files, in.message().Texts(a.stopAt), in.asker(ctx, wire.OpTransform))
-	if err != nil {
-		return err
-	}
-	a.original.ReadSummary(a.answer)
-	in.learn(a.original.Habits)
-	return nil
 }

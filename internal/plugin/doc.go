@@ -4,8 +4,9 @@
 //
 // The child runs the engine's own transaction code on a mirror of the transaction. A call brings it the batch, and the
 // answer has only what differs. The engine takes that over FlowFile by FlowFile, so its rules for undo, retry and order
-// stand in one place. Large content, large state and the FlowFiles of a bin cross when they are asked for. Queues, bins
-// and state are Weir's, so the child holds nothing whose loss would lose data.
+// stand in one place. A Transform without state gets its batch in slices, which it works through in order while Weir
+// sends the next and takes over the last. Large content, large state and the FlowFiles of a bin cross when they are asked
+// for. Queues, bins and state are Weir's, so the child holds nothing whose loss would lose data.
 //
 // A service of another process is reached through a stand-in, for the interfaces that package wire lists. Records are
 // read in batches. They are written in batches within a [txn.Draft], and else one by one. Each lookup and each use of a

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/internal/plugin/wire"
+	"github.com/weirflow/weir/internal/txn"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
@@ -23,7 +24,10 @@ import (
 // moods does to its process what a text says. It leaves marks in a folder, which outlive the process.
 type moods struct {
 	Folder string `prop:"Folder"`
+	OnOpen string `prop:"On Open,optional"`
 }
+
+func (m moods) Open(ctx context.Context, _ *sdk.Env) error { return m.obey(ctx, m.OnOpen) }
 
 // first tells whether this is one of the first so many times.
 func (m moods) first(times int, name string) bool {
@@ -43,6 +47,9 @@ func crash() {
 func (m moods) obey(ctx context.Context, text string) error {
 	if mood, once := strings.CutSuffix(text, " once"); once && m.first(1, mood) {
 		text = mood
+		if fuse, err := time.ParseDuration(strings.TrimPrefix(mood, "killed in ")); err == nil {
+			time.AfterFunc(fuse, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL) })
+		}
 	}
 	switch text {
 	case "crash":
@@ -66,6 +73,9 @@ func (m moods) obey(ctx context.Context, text string) error {
 
 func (m moods) obeyFile(ctx context.Context, f *sdk.File) error {
 	data, _ := f.Bytes()
+	if string(data) == "lie" || string(data) == "lie once" && m.first(1, "lie") {
+		(*txn.File)(f).Fork().Working().ID = 0 // which no loan has
+	}
 	return m.obey(ctx, string(data))
 }
 
@@ -76,11 +86,11 @@ type Moody struct {
 	Success, Retry, Failure sdk.Rel
 }
 
-func (p *Moody) Open(context.Context, *sdk.Env) error {
+func (p *Moody) Open(ctx context.Context, env *sdk.Env) error {
 	if p.first(p.Fuses, "fuse") {
 		time.AfterFunc(50*time.Millisecond, crash)
 	}
-	return nil
+	return p.moods.Open(ctx, env)
 }
 
 func (p *Moody) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
@@ -278,9 +288,12 @@ func TestABinThatKillsThePluginPausesTheStep(t *testing.T) {
 // Numbers counts. It reads its position once, and then goes by its memory, which runs ahead of what has committed.
 type Numbers struct {
 	moods
-	Count  int    `prop:"Count"`
-	DiesAt int    `prop:"Dies At" default:"-1"`
-	AtEnd  string `prop:"At End,optional"`
+	Count     int    `prop:"Count"`
+	DiesAt    int    `prop:"Dies At" default:"-1"`
+	AtEnd     string `prop:"At End,optional"`
+	OnDurable string `prop:"On Durable,optional"`
+	// Each so many numbers, its process is killed a moment later.
+	KilledEach int `prop:"Killed Each" default:"1000000"`
 
 	Saved   sdk.State[int] `state:"next"`
 	Success sdk.Rel
@@ -292,7 +305,7 @@ func (p *Numbers) Open(ctx context.Context, env *sdk.Env) error {
 	p.env = env
 	return env.Update(ctx, func(tx *sdk.Tx) error {
 		p.next, _ = p.Saved.Get(tx, "")
-		return nil
+		return p.moods.Open(ctx, env)
 	})
 }
 
@@ -305,6 +318,9 @@ func (p *Numbers) Poll(ctx context.Context, tx *sdk.Tx) error {
 		if p.next == p.DiesAt {
 			_ = p.obey(ctx, "crash once")
 		}
+		if (p.next+1)%p.KilledEach == 0 {
+			_ = p.obey(ctx, killedSoon(p.next))
+		}
 		tx.Receive("numbers:", []byte(strconv.Itoa(p.next))).Route(p.Success)
 		p.Saved.Set(tx, "", p.next+1)
 		tx.AfterDurable(p.next)
@@ -312,9 +328,10 @@ func (p *Numbers) Poll(ctx context.Context, tx *sdk.Tx) error {
 	return nil
 }
 
-func (p *Numbers) Durable(_ context.Context, numbers []int) error {
+func (p *Numbers) Durable(ctx context.Context, numbers []int) error {
 	for _, n := range numbers {
 		p.first(1, fmt.Sprintf("acknowledged %d.", n))
+		_ = p.obey(ctx, p.OnDurable)
 	}
 	return nil
 }

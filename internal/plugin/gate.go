@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weirflow/weir/internal/plugin/wire"
@@ -13,6 +14,8 @@ import (
 // gate has a suspected FlowFile tried alone in its process. Neither side waits for long, as one may need the other.
 type gate struct {
 	trials chan struct{} // held by the trial whose turn it is
+	// tried is the last trial to call. A result is found to be malformed only when it is read, after its call has left.
+	tried atomic.Pointer[txn.Trial]
 
 	mu     sync.Mutex
 	busy   int             // calls under way, apart from polls
@@ -83,6 +86,7 @@ func (c *process) admitTrial(ctx context.Context, trial *txn.Trial) (leave func(
 		end()
 		return nil, err
 	}
+	g.tried.Store(trial)
 	return func(err error) {
 		defer end()
 		if txn.IsLost(err) && c.endedFor(trial) {

@@ -30,6 +30,7 @@ type process struct {
 	worked  atomic.Bool // a transaction has come back
 
 	lastNumber atomic.Uint64
+	lastBaton  atomic.Uint64
 	instances  sync.Map // *instance, by number
 	services   sync.Map // those of other processes that it may use, by number
 
@@ -179,6 +180,9 @@ func (c *process) watch() {
 		c.fault = errors.New(name + " was stopped")
 	case errors.Is(cause, wire.ErrMalformed):
 		c.fault = fmt.Errorf("%s was ended, as it sent %w", name, cause)
+		if trial := c.gate.tried.Load(); trial != nil {
+			trial.Guilty.Store(true) // which is not looked at if its job has ended
+		}
 	case killed:
 		c.fault = fmt.Errorf("%s was ended, as %w", name, cause)
 	default:

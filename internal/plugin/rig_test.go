@@ -54,7 +54,7 @@ func testComponents() []sdk.Component {
 		sdk.Transform[Moody](), sdk.Sink[MoodySink](), sdk.Processor[Gather](), sdk.Source[Numbers](), sdk.Processor[Caller](),
 		sdk.Transform[Greet](), sdk.Service[Greeter](), sdk.Transform[Remember](), sdk.Transform[Fetch](), sdk.Service[Lines](),
 		sdk.Transform[Rewrite](), sdk.Transform[Stream](), sdk.Service[mapCache](),
-		sdk.Transform[Picky](), sdk.Service[Beacon](sdk.Serves()),
+		sdk.Transform[Picky](), sdk.Transform[Stutter](), sdk.Service[Beacon](sdk.Serves()),
 	}
 }
 

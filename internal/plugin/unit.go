@@ -32,8 +32,7 @@ func (u *unit) hooks() decl.Hooks {
 	has, kind := u.component.HasMethod, u.component.Kind
 	h := decl.Hooks{Open: u.open, Close: u.close, Lost: u.lost}
 	if has("Transform") {
-		h.Ahead = u.ahead
-		h.Transform = func(ctx context.Context, f *txn.File) (string, error) { return u.ahead([]*txn.File{f}, nil)(ctx, f) }
+		h.Transform, h.Ahead = u.transform, u.ahead
 	}
 	if kind == decl.Sink || kind == decl.Processor {
 		h.Batch = u.batch

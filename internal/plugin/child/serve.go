@@ -21,7 +21,8 @@ type server struct {
 // instance is a component that Weir has asked to be kept.
 type instance struct {
 	*decl.Instance
-	env *txn.Env
+	env    *txn.Env
+	batons sync.Map // chan bool, by number
 }
 
 // Serve answers Weir until the stream ends.

@@ -14,12 +14,30 @@ import (
 // reportAfter ends a slow batch's call early, so that Weir's limit on a call is in effect one on a FlowFile.
 const reportAfter = 500 * time.Millisecond
 
-// transform works through a batch. It stops after a FlowFile that the engine may want to try again, as none behind that
-// one may have had effects.
+// transform answers for one slice of a batch.
 func (c *instance) transform(t *wire.Talk, in *wire.Reader, out *wire.Writer) {
-	ctx, stopAt := t.Context(), in.Texts()
+	slice, goOn := in.Slice(), false
+	if slice.Passes != 0 {
+		defer func() { c.baton(slice.Passes) <- goOn }()
+	}
 	m := wire.Receive(t, in, c.env)
 	defer m.Close()
+	if slice.Takes == 0 || <-c.baton(slice.Takes) {
+		goOn = c.transformEach(t.Context(), m, slice.StopAt, out)
+	}
+	c.batons.Delete(slice.Takes)
+	m.WriteSummary(out)
+}
+
+// baton tells a slice whether to go on from the one before it. Either may be there first.
+func (c *instance) baton(number uint64) chan bool {
+	found, _ := c.batons.LoadOrStore(number, make(chan bool, 1))
+	baton, _ := found.(chan bool)
+	return baton
+}
+
+// transformEach stops after a FlowFile that the engine may want to try again, as none behind that one may have had effects.
+func (c *instance) transformEach(ctx context.Context, m *wire.Mirror, stopAt []string, out *wire.Writer) (goOn bool) {
 	var enough atomic.Bool
 	defer time.AfterFunc(reportAfter, func() { enough.Store(true) }).Stop()
 	defer context.AfterFunc(ctx, func() { enough.Store(true) })()
@@ -38,10 +56,10 @@ func (c *instance) transform(t *wire.Talk, in *wire.Reader, out *wire.Writer) {
 			f.Route(relationship)
 		}
 		if !room || enough.Load() || mayStay(f, stopAt) {
-			break
+			return false
 		}
 	}
-	m.WriteSummary(out)
+	return true
 }
 
 func (c *instance) transformOne(ctx context.Context, f *txn.File) (relationship string, err error) {

@@ -135,7 +135,7 @@ func (m *Mirror) StateUnder(prefix string) map[string][]byte {
 
 // IDs borrows ids for new FlowFiles.
 func (m *Mirror) IDs() (after, last flowfile.ID) {
-	if first := m.firstLoan; first != nil {
+	if first := m.firstLoan; first != nil && first[0] < first[1] {
 		m.firstLoan = nil
 		return first[0], first[1]
 	}

@@ -53,9 +53,18 @@ type loan struct {
 
 // Send writes what a mirror of tx starts from.
 func Send(w *Writer, tx *txn.Tx, inputs []*txn.File, habits Habits) *Original {
+	return send(w, tx, inputs, habits, true)
+}
+
+func send(w *Writer, tx *txn.Tx, inputs []*txn.File, habits Habits, withIDs bool) *Original {
 	o := &Original{Habits: habits, tx: tx, ends: map[flowfile.ContentID]int64{}}
 	w.Uint(uint64(tx.Store())).Bool(tx.Flushing())
-	o.lend(w)
+	if withIDs {
+		o.lend(w)
+	} else {
+		o.loans = []loan{{}}
+		w.Uint(0).Uint(0)
+	}
 	bins := tx.Bins()
 	w.Count(len(bins))
 	for _, bin := range bins {

@@ -71,6 +71,10 @@ func TestTheProtocolIsAsReleased(t *testing.T) {
 	answer = NewWriter()
 	_ = cacheRequest(opCacheGet).serve(sampleCache{}, new(Talk), readerOf(NewWriter().Text("k").Bytes(nil).Bytes(nil)), answer)
 	sample("cache", answer)
+	original, _ := sampleBatch()
+	request = NewWriter()
+	Slice{Takes: 1, Passes: 2, StopAt: []string{"retry"}}.Send(request, original.inputs[:1], Habits{AsksForState: true})
+	sample("slice", request)
 
 	if want, err := os.ReadFile("testdata/protocol1.txt"); err != nil || !bytes.Equal(want, []byte(got.String())) {
 		t.Errorf("the protocol has changed (%v); it is now:\n%s", err, got.String())

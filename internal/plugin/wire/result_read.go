@@ -46,8 +46,10 @@ func (o *Original) ReadSummary(r *Reader) {
 	if r.err != nil {
 		return
 	}
+	if loan.after < loan.last {
+		o.tx.ReturnIDs(lastID)
+	}
 	r.head, loan.last = parts, lastID
-	o.tx.ReturnIDs(lastID)
 	o.tx.AddStateRead(keys, prefixes)
 	if len(o.lots[0].files) > 0 {
 		o.Habits.IgnoresContent = !dataUsed

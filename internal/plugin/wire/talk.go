@@ -83,8 +83,8 @@ func (t *Talk) forget() (wasOpen bool) {
 
 // Ask sends a request and returns its answer. One goroutine asks at a time.
 func (t *Talk) Ask(op Op, message *Writer, serve Handler) (answer *Reader, err error) {
-	if admit := t.link.side.Admit; admit != nil && t.cancel == nil && t.parent == nil {
-		leave, refusal := admit(t.ctx, op)
+	if t.cancel == nil && t.parent == nil {
+		leave, refusal := t.link.admit(t.ctx, op)
 		if refusal != nil {
 			return nil, refusal
 		}
@@ -96,6 +96,18 @@ func (t *Talk) Ask(op Op, message *Writer, serve Handler) (answer *Reader, err e
 	default:
 	}
 	t.request(op, message)
+	return t.hear(op, serve)
+}
+
+func (l *Link) admit(ctx context.Context, op Op) (leave func(error), err error) {
+	if l.side.Admit == nil {
+		return func(error) {}, nil
+	}
+	return l.side.Admit(ctx, op)
+}
+
+// hear waits for the answer to a request, and serves what is asked back meanwhile.
+func (t *Talk) hear(op Op, serve Handler) (*Reader, error) {
 	for {
 		f, err := t.await(op)
 		switch {
