@@ -92,7 +92,7 @@ type loaded struct {
 
 var usualLimits = Limits{Call: defaultCallLimit, Silence: defaultSilenceLimit}
 
-func selfAs(t *testing.T, name string) string {
+func selfAs(t testing.TB, name string) string {
 	self, err := os.Executable()
 	path := filepath.Join(t.TempDir(), name)
 	if err == nil {
