@@ -91,12 +91,17 @@ test("a NiFi flow is pasted into a running one, arrives stopped, gets its secret
   const definition = readFileSync(await (await download).path(), "utf8");
   expect(JSON.parse(definition).flowContents.processGroups[0].name).toBe("shop");
   expect(definition).not.toContain("typed afterwards");
+  await expect(page.getByText("NiFi has all that this flow uses")).toBeHidden();
   await shot(page, "nifi-export");
 
   await tool(page, /^Undo: Set/).click();
   await tool(page, /^Undo: Import from NiFi/).click();
   await expect(canvas(page).locator("[data-part]")).toHaveCount(3);
   expect(await textOf(weir, flow)).toBe(before);
+  await tool(page, /^Redo/).click();
+  await expect(node(page, "enrich")).toBeVisible();
+  await expect(node(page, "make")).toHaveAttribute("data-state", "stopped");
+  expect((await weir.call(`GET /flows/${flow}`)).flow.host).toBeFalsy();
 });
 
 /** An instance of NiFi 1, whose password has the key `otter-on-the-weir`, and whose queue has no limits. */
@@ -138,6 +143,7 @@ test("the overview takes a pasted or dropped flow.xml, and a position is ticked 
   await page.evaluate((text) => navigator.clipboard.writeText(text), instance.slice(0, 500));
   await page.keyboard.press("ControlOrMeta+v");
   await expect(page.getByRole("alert")).toContainText(/Pasted text cannot be imported.*cut off/);
+  await expect(page.getByText("not one of NiFi's files")).toBeHidden();
   await shot(page, "nifi-cut");
   await page.getByRole("button", { name: "Cancel" }).click();
 
@@ -190,6 +196,33 @@ test("an empty flow becomes a dropped file, and a placeholder is cleared", { tag
   await expect(node(page, "make")).toHaveAttribute("data-state", "stopped");
   await page.getByRole("button", { name: "Put the report away" }).click();
   await expect(page.getByText("No report of an import")).toBeVisible();
+});
+
+test("the long names that NiFi allows hide neither a part's own name nor its state", { tag: "@slow" }, async ({
+  page,
+  weir,
+}) => {
+  const long = "A name that says all that there is to say of it";
+  const step = { identifier: "s", name: "Last", type: "com.acme.Enrich" };
+  const nest = (depth: number): object => ({
+    identifier: `g${depth}`,
+    name: long,
+    ...(depth > 0 ? { processGroups: [nest(depth - 1)] } : { processors: [step] }),
+  });
+  const controllerServices = [{ identifier: "c", name: long, type: "com.acme.Cache" }];
+  const file = JSON.stringify({ flowContents: { ...nest(4), controllerServices } });
+  const { flow } = await weir.call("POST /nifi/import", { base64: btoa(file) });
+  await openFlow(page, flow, "?drawer=nifi");
+  const name = part(page, "Did not carry over").getByText("/last");
+  await name.scrollIntoViewIfNeeded();
+  expect(await name.evaluate((shown) => shown.scrollWidth - shown.clientWidth)).toBe(0);
+  const row = inspector(page).getByRole("list", { name: "Services" });
+  const [left, right] = [
+    await row.getByText("a-name-that").boundingBox(),
+    await row.getByText("Disabled").boundingBox(),
+  ];
+  expect(left && right && left.x + left.width <= right.x).toBe(true);
+  await shot(page, "nifi-long-names");
 });
 
 test("NiFi's files are told from Weir's, which may name NiFi's classes", () => {

@@ -26,6 +26,22 @@ async function release({ folder }: Weir, version: string) {
   return program;
 }
 
+test("a class that no plug-in has is a placeholder, and a file that is no plug-in is refused", async ({
+  page,
+  weir,
+}) => {
+  await openFlow(page, await weir.flow("greeter", flowText.replace("GenerateFlowFile", "GenerateFlowFile@builtin")));
+  await expect(node(page, "greet")).toHaveAttribute("data-placeholder");
+  await node(page, "make").click();
+  await expect(page.getByText("Custom Text", { exact: true })).toBeAttached();
+
+  await page.goto("/plugins");
+  await expect(page.getByText("No plug-ins")).toBeVisible();
+  mkdirSync(join(weir.folder, "server/plugins"), { recursive: true, mode: 0o700 });
+  writeFileSync(join(weir.folder, "server/plugins/notes"), "#!/bin/sh\necho hello\n", { mode: 0o700 });
+  await expect(page.getByRole("row", { name: /notes/ })).toContainText("Refused");
+});
+
 test("a plug-in arrives, ends a placeholder, is offered, and changes version, all without a reload", {
   tag: "@slow",
 }, async ({ page, weir }) => {
@@ -57,11 +73,9 @@ test("a plug-in arrives, ends a placeholder, is offered, and changes version, al
   expect(await textOf(weir, flow)).toMatch(/type: "?Greet@0\.2\.0"?\n\s+properties:\n\s+Prefix: "hi, "/);
   await checkAccess(page);
 
-  writeFileSync(join(weir.folder, "server/plugins/notes"), "#!/bin/sh\necho hello\n", { mode: 0o700 });
   await page.goto("/plugins");
   await expect(page.getByRole("row", { name: /greet-0\.2\.0/ })).toContainText(
     /greeter \/ greet\s*Held to this version/,
   );
-  await expect(page.getByRole("row", { name: /notes/ })).toContainText("Refused");
   await shot(page, "plugins");
 });

@@ -32,7 +32,7 @@ func faultsOf(r *workspace.Revision, services []edit.Service) faults {
 }
 
 // show tells whether a part's finding is among them, so that it will be seen to go.
-func (f faults) show(part string) bool { return len(f[part]) > 0 }
+func (now faults) show(part string) bool { return len(now[part]) > 0 }
 
 // mended tells whether what a part had on arrival is gone. Of a finding that showed as no fault, nobody can tell.
 func (now faults) mended(arrived faults, part, property string) bool {

@@ -95,10 +95,19 @@ func TestAGroupStaysStoppedInARunningFlow(t *testing.T) {
 		t.Errorf("undoing left a report, or\n%s", text)
 	}
 	r.Do("POST /flows/home/start", nil).OK()
-	r.Do("POST /flows/home/redo", r.on("home", Object{})).Refused(http.StatusForbidden, "")
-	r.Do("PUT /flows/home/host", Object{"allowed": true}).OK()
 	r.Do("POST /flows/home/redo", r.on("home", Object{})).OK()
 	stopped("after redoing")
+
+	r.edit("home", Object{"op": "remove", "ids": []string{"ours/orders/files"}})
+	r.Do("POST /flows/home/undo", r.on("home", Object{})).OK()
+	if got := r.condition("home", "ours/orders/files/read"); got != engine.Invalid || r.Flows.Find("home").State().Host {
+		t.Errorf("the step that waited for the grant came back %s", got)
+	}
+	r.Do("PUT /flows/home/host", Object{"allowed": true}).OK()
+	r.Restart()
+	if stopped("with the grant"); r.condition("home", "ours/orders/files/read") != engine.Stopped {
+		t.Error("the grant started the step that waited for it")
+	}
 }
 
 func TestAnEmptyFlowCanBecomeTheFile(t *testing.T) {

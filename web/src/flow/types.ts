@@ -1,5 +1,8 @@
 import type { FlowModel, Part } from "./model";
 
+/** The version that names Weir's own component, whether or not a plug-in has taken its name. */
+export const builtIn = "builtin";
+
 /** A type's name, and the version of its plug-in that it is held to. */
 export function splitType(type: string): { name: string; version?: string } {
   const [name = "", version] = type.split("@");

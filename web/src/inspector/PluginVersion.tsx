@@ -1,6 +1,6 @@
 import { edit } from "../flow/edits";
 import type { Processor, Service } from "../flow/model";
-import { splitType } from "../flow/types";
+import { builtIn, splitType } from "../flow/types";
 import { Field, Select } from "../ui/Field";
 import { useCatalog } from "./catalog";
 import { useMay } from "./inspection";
@@ -17,7 +17,7 @@ export function PluginVersion({ part }: { part: Processor | Service }) {
   if (!listed?.plugin) return null;
   const options = [
     { value: newest, label: t("version.newest", { version: listed.version }) },
-    ...versions.map((value) => ({ value, label: value })),
+    ...versions.map((value) => ({ value, label: value === builtIn ? t("version.builtin") : value })),
     ...(held && !versions.includes(held) ? [{ value: held, label: t("version.gone", { version: held }) }] : []),
   ];
   const choose = (version: string) => {

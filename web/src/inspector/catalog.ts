@@ -1,6 +1,6 @@
 import { queries, type Reading } from "../api/client";
 import type { Schema } from "../api/types";
-import { splitType } from "../flow/types";
+import { builtIn, splitType } from "../flow/types";
 
 export type Component = Schema<"TrialComponent">;
 export type Property = Schema<"CatalogProperty">;
@@ -14,7 +14,7 @@ export function useComponent(type: string): Reading<Component | null> {
   const catalog = useCatalog();
   const { name, version } = splitType(type);
   const known = catalog.data?.components.some(
-    (one) => one.type === name && (!version || one.versions?.includes(version)),
+    (one) => one.type === name && (!version || (one.versions ?? [builtIn]).includes(version)),
   );
   const component = queries.useQuery(
     "get",

@@ -22,10 +22,15 @@ function idsByPath(model: FlowModel): Map<string, string> {
   );
 }
 
+function Verdict({ lacking, needed }: { lacking: number; needed: number }) {
+  if (lacking > 0) return <Notice tone="pressure">{t("niFiLacks", { count: lacking, number: count(lacking) })}</Notice>;
+  if (needed > 0) return <Notice>{t("niFiNeeds", { count: needed, number: count(needed) })}</Notice>;
+  return <Notice tone="added">{t("niFiHasAll")}</Notice>;
+}
+
 function Exported({ file, definition, report }: Schema<"NifiExported">) {
   const ids = idsByPath(useModel());
   const placed = (all: Schema<"NifiFinding">[]) => all.map((one) => ({ ...one, part: ids.get(one.component) }));
-  const lacking = report.unsupported.length;
   return (
     <div className="stack">
       <header className="row">
@@ -37,9 +42,7 @@ function Exported({ file, definition, report }: Schema<"NifiExported">) {
           {t("download")}
         </Button>
       </header>
-      <Notice tone={lacking > 0 ? "pressure" : "added"}>
-        {lacking > 0 ? t("niFiLacks", { count: lacking, number: count(lacking) }) : t("niFiHasAll")}
-      </Notice>
+      <Verdict lacking={report.unsupported.length} needed={report.needs.length} />
       <Findings title={t("lacking")} help={t("lackingHelp")} findings={placed(report.unsupported)} lead={leadTo} />
       <Findings title={t("toSet")} help={t("toSetHelp")} findings={placed(report.needs)} lead={leadTo} />
       <Findings notes title={t("notes")} help={t("notesHelp")} findings={placed(report.notes)} lead={leadTo} />

@@ -30,16 +30,21 @@ function useSome<Item>(all: readonly Item[], size: number): [readonly Item[], Re
 
 export function PlaceChip({ place, lead }: { place: Place; lead: Lead }) {
   const { component, part, property, type, settled } = place;
+  const nameAt = component.lastIndexOf("/");
   const text = (
     <>
       {settled && <CircleCheck size={12} role="img" aria-label={t("settled")} />}
-      <span className="clip">
-        {component || t("wholeFlow")}
-        {property && <span className="soft"> · {property}</span>}
+      <span className={styles.path}>
+        {nameAt > 0 && <span className={clsx("clip", styles.groups)}>{component.slice(0, nameAt)}</span>}
+        <span className="clip">
+          {component.slice(Math.max(nameAt, 0)) || t("wholeFlow")}
+          {property && <span className="soft"> · {property}</span>}
+        </span>
       </span>
     </>
   );
   const title = [component, type && shortType(type), property].filter(Boolean).join(" · ");
+  const label = [settled && t("settled"), component || t("wholeFlow"), property].filter(Boolean).join(" · ");
   if (!lead || part === undefined) {
     return (
       <span className={styles.chip} title={title}>
@@ -48,7 +53,7 @@ export function PlaceChip({ place, lead }: { place: Place; lead: Lead }) {
     );
   }
   return (
-    <button type="button" className={styles.chip} title={title} onClick={() => lead(part, property)}>
+    <button type="button" className={styles.chip} title={title} aria-label={label} onClick={() => lead(part, property)}>
       {text}
     </button>
   );

@@ -13,7 +13,7 @@ import { Empty, Loaded } from "../ui/Empty";
 import { Page, SidePanel } from "../ui/Page";
 import { Badge } from "../ui/State";
 import { Tabs } from "../ui/Tabs";
-import { toastProblem } from "../ui/toasts";
+import { dismissText, toastProblem } from "../ui/toasts";
 import { common } from "../ui/words";
 import styles from "./operations.module.css";
 import { FlowList } from "./overview/FlowList";
@@ -28,8 +28,9 @@ import { t } from "./words";
 const openNewFlow = () => setParams({ new: "empty" });
 
 async function offerImport(file: File): Promise<void> {
-  if (await isNiFiFile(file)) importAsFlow(file);
-  else toastProblem(t("notNiFi"));
+  if (!(await isNiFiFile(file))) return toastProblem(t("notNiFi"));
+  dismissText(t("notNiFi"));
+  importAsFlow(file);
 }
 
 function NewFlowPanel({ origin, taken }: { origin: Origin; taken: string[] }) {

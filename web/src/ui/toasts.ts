@@ -16,6 +16,11 @@ export function dismissToast(gone: Toast): void {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((one) => one !== gone) }));
 }
 
+/** For a problem that has been overtaken. */
+export function dismissText(gone: string): void {
+  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter(({ text }) => text !== gone) }));
+}
+
 function show(added: Toast): void {
   useToasts.setState(({ toasts }) => ({
     toasts: [

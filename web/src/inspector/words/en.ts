@@ -308,4 +308,5 @@ export const en = {
   "version.newest": "Always the newest (now {{version}})",
   "version.gone": "{{version}} (not loaded)",
   "version.help": "It changes at once, after the present batch. Properties and queues stay.",
+  "version.builtin": "Weir's own, not the plug-in's",
 } as const;

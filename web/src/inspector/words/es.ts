@@ -313,4 +313,5 @@ export const es: Translation<typeof en> = {
   "version.newest": "Siempre la más reciente (ahora {{version}})",
   "version.gone": "{{version}} (no cargada)",
   "version.help": "Cambia de inmediato, tras el lote actual. Las propiedades y las colas se conservan.",
+  "version.builtin": "El de Weir, no el del complemento",
 };

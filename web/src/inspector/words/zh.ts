@@ -296,4 +296,5 @@ export const zh: Translation<typeof en> = {
   "version.newest": "始终使用最新版（当前为 {{version}}）",
   "version.gone": "{{version}}（未加载）",
   "version.help": "当前批次结束后立即切换，属性和队列保持不变。",
+  "version.builtin": "Weir 内置的，而非插件的",
 };

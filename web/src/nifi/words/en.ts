@@ -77,9 +77,11 @@ export const en = {
   lacking: "What NiFi lacks",
   lackingHelp: "It stays in the file, but does not work there.",
   toSet: "To set in NiFi",
-  toSetHelp: "The file does not hold these values.",
+  toSetHelp: "Secrets, values and extensions that the file cannot bring along.",
   tick: "Mark as done",
   ticked: "Mark as done: {{what}}",
   toMove_one: "{{number}} source has yet to be moved to where NiFi's stopped.",
   toMove: "{{number}} sources have yet to be moved to where NiFi's stopped.",
+  niFiNeeds_one: "NiFi needs {{number}} thing beside the file.",
+  niFiNeeds: "NiFi needs {{number}} things beside the file.",
 } as const;

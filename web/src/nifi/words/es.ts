@@ -82,9 +82,11 @@ export const es: Translation<typeof en> = {
   lacking: "Lo que le falta a NiFi",
   lackingHelp: "Se queda en el archivo, pero allí no funciona.",
   toSet: "Para configurar en NiFi",
-  toSetHelp: "El archivo no contiene estos valores.",
+  toSetHelp: "Secretos, valores y extensiones que el archivo no puede llevar.",
   tick: "Marcar como hecho",
   ticked: "Marcar como hecho: {{what}}",
   toMove_one: "Falta mover {{number}} origen a donde se detuvo el de NiFi.",
   toMove: "Falta mover {{number}} orígenes a donde se detuvieron los de NiFi.",
+  niFiNeeds_one: "NiFi necesita {{number}} cosa además del archivo.",
+  niFiNeeds: "NiFi necesita {{number}} cosas además del archivo.",
 };

@@ -71,8 +71,9 @@ export const zh: Translation<typeof en> = {
   lacking: "NiFi 没有的内容",
   lackingHelp: "这些内容会保留在文件中，但在 NiFi 中不起作用。",
   toSet: "需要在 NiFi 中设置",
-  toSetHelp: "文件中不包含这些值。",
+  toSetHelp: "文件无法带过去的机密、值和扩展。",
   tick: "标记为已完成",
   ticked: "标记为已完成：{{what}}",
   toMove: "还有 {{number}} 个源需要移到 NiFi 停止时的位点。",
+  niFiNeeds: "除此文件外，NiFi 还需要 {{number}} 项内容。",
 };
