@@ -149,6 +149,9 @@ func (im *importation) nextSteps(p *page, done imported) {
 	}
 	p.WriteString("\n")
 	p.prose("", wrote+". Nothing was started.")
+	if len(done.Positions) > 0 {
+		p.prose("", "Before the first run, see to the positions above, or a source may read again what NiFi has read.")
+	}
 	switch {
 	case len(done.Unsupported) > 0:
 		p.line("", fmt.Sprintf("Next, mend each part marked \"Placeholder:\", until this passes: %s check %s", im.self, file))
