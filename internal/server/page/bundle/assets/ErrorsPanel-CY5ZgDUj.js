@@ -1,1 +1,0 @@
-import{Di as e,Lt as r}from"./index-C8uyjBE1.js";import{ErrorQueue as n}from"./ErrorQueue-B0N4k1Le.js";import{t}from"./rights-BO4oQgPb.js";var i=e();function a(){let e=r();return i.jsx(n,{flow:e.id,rights:e.detail.rights[``]??{},may:(r,n)=>t(e,r,n),nameOf:r=>e.nameOf(r),revision:e.revision})}export{a as default};

@@ -1,1 +1,0 @@
-import{Di as e,Jr as t,_r as n,jn as r}from"./index-C8uyjBE1.js";var i=e(),a=({title:e})=>i.jsx(r,{icon:n,title:e,children:t(`needsData`)});export{a as t};

@@ -1,1 +1,0 @@
-import{Di as e,In as t,Jr as n,sr as r}from"./index-C8uyjBE1.js";var i=e();function a({query:e}){return i.jsx(t,{small:!0,icon:r,label:n(`refresh`),busy:e.isFetching,onClick:()=>e.refetch()})}export{a as t};

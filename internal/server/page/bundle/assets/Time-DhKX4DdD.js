@@ -1,1 +1,0 @@
-import{Di as e,Jt as t,Ut as n,ji as r,ki as i}from"./index-C8uyjBE1.js";var a=r(i(),1),o=e(),s=1e4;function c(e){let t=setInterval(e,s);return()=>clearInterval(t)}function l({at:e}){return a.useSyncExternalStore(c,()=>Math.floor(Date.now()/s)),o.jsx(`time`,{dateTime:e,title:t(e),children:n(e)})}export{l as t};

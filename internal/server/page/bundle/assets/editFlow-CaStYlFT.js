@@ -1,1 +1,0 @@
-import{Br as e,Ft as i,Ur as n,zr as r}from"./index-C8uyjBE1.js";import{t}from"./confirming-CccxlKvd.js";async function a({id:a,revision:o},s){try{return await t(n=>r(e.POST(`/flows/{flow}/edits`,{params:i(a),body:{...s,revision:o,confirm:n}})))}finally{await n(`/flows/{flow}`)}}export{a as t};
