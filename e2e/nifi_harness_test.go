@@ -24,10 +24,15 @@ func nifiFile(t *testing.T, name string) string {
 	return path
 }
 
-// importFlow writes flow.yaml, which must lack nothing but passwords, and replaces pairs of texts in it.
-func (s *site) importFlow(name string, connections ...string) (report nifi.Report) {
+func (s *site) importFlow(name string, connections ...string) nifi.Report {
 	s.Helper()
-	s.must(json.Unmarshal(s.start("import", nifiFile(s.T, name), "-o", "flow.yaml", "--force", "--json").wantExit(3).stdout.Bytes(), &report))
+	return s.importFile(nifiFile(s.T, name), connections...)
+}
+
+// importFile writes flow.yaml, which must lack nothing but passwords, and replaces pairs of texts in it.
+func (s *site) importFile(file string, connections ...string) (report nifi.Report) {
+	s.Helper()
+	s.must(json.Unmarshal(s.start("import", file, "-o", "flow.yaml", "--force", "--json").wantExit(3).stdout.Bytes(), &report))
 	if len(report.Unsupported) > 0 || slices.ContainsFunc(report.Needs, func(f nifi.Finding) bool { return f.Property != "Password" }) {
 		s.Fatalf("unsupported: %v\nneeds: %v", report.Unsupported, report.Needs)
 	}

@@ -139,6 +139,26 @@ func TestNiFisBinlogChainGoesOnFromItsState(t *testing.T) {
 	}
 }
 
+func TestNiFisBinlogChainGoesOnFromItsGTIDs(t *testing.T) {
+	source, target, connections := fromMariaDB(t)
+	const people = "CREATE TABLE people (id INT PRIMARY KEY, name VARCHAR(40))"
+	source.exec(people)
+	target.exec(people)
+	exported, err := os.ReadFile(nifiFile(t, "binlog-chain.json"))
+	source.must(err)
+	byGTID := filepath.Join(source.folder, "by-gtid.json")
+	source.must(os.WriteFile(byGTID, []byte(strings.Replace(string(exported), `use-gtid": "false"`, `use-gtid": "true"`, 1)), 0o600))
+	shop := source.login()
+	report := source.importFile(byGTID, append(connections, "db.invalid:3306", shop.host, "database: shop", "database: "+shop.database)...)
+
+	source.exec("INSERT INTO people VALUES (9, 'NiFi has sent it')")
+	sent := source.rows("SELECT @@gtid_binlog_pos")[0]
+	source.exec("INSERT INTO people VALUES (1, 'Ann')")
+	source.carryPosition(report, "binlog.gtidset", "GTIDS", sent)
+	source.runImported()
+	target.wantRows("SELECT * FROM people", "1|Ann")
+}
+
 // commitEvent runs a statement, and returns the row of SHOW BINLOG EVENTS for its commit. Other tests write to the log too.
 func (s *site) commitEvent(statement string) []string {
 	s.Helper()

@@ -62,7 +62,6 @@ func (w *imported) service(id string) *nifi.Component {
 
 func (w *imported) migrate(c *nifi.Component) (migrate.Result, []sdktest.Setting) {
 	result := migrate.Component(c, w.source)
-	w.exported = append(w.exported, result.Services...)
 	if result.Declared == nil || result.Placeholder != "" || len(result.Unsupported) > 0 {
 		w.problems = append(w.problems, fmt.Sprintf("%s is a placeholder: %s %v", result.Type, result.Placeholder, result.Unsupported))
 	}

@@ -10,3 +10,12 @@ type Unconformed interface {
 	// convert reads a value as a type by the reader's own rules, such as its date formats.
 	AsWritten() (reader record.Reader, convert func(record.Value, *record.Type) (record.Value, error))
 }
+
+// TextKeeper is a reader service whose records may keep their JSON text although their values were converted.
+type TextKeeper interface{ KeepsText() bool }
+
+// KeepsText tells whether a step that passes records on in their schema's types must clear their text.
+func KeepsText(service record.ReaderService) bool {
+	keeper, ok := service.(TextKeeper)
+	return ok && keeper.KeepsText()
+}

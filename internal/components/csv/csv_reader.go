@@ -43,6 +43,7 @@ type CSVReader struct {
 	// The mark before a number's fraction. Without it, the values of each column have to show which it is.
 	DecimalMark string `prop:"Decimal Separator,optional" values:".|,"`
 	schemas.TimeFormats
+	schemas.Fractions
 	// Also infer numbers like 1,234.50 and dates like 2024-03-01 or 31.12.2024. With false they stay text, as in NiFi,
 	// unless they fit the Decimal Separator or a format that is set.
 	Spellings bool `prop:"Infer Other Spellings" default:"true" when:"Schema Access Strategy=infer-schema"`
@@ -58,7 +59,7 @@ type CSVReader struct {
 func (s *CSVReader) Validate() error {
 	s.table = &table.Options{
 		ByPosition: s.ByPosition, UniqueNames: !s.Duplicates, AllText: s.Strategy == "csv-header-derived", PlainOnly: !s.Spellings,
-		DecimalMark: csvformat.DecimalMark(s.DecimalMark), Formats: s.Formats(),
+		DecimalMark: csvformat.DecimalMark(s.DecimalMark), Formats: s.Inferring(s.Formats()),
 	}
 	problems := []error{s.Prepare(s.Strategy, schemas.CacheSize), s.Check(s.Format, s.RowEnd)}
 	fromHeader := s.Strategy == "infer-schema" || s.table.AllText

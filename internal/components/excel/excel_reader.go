@@ -45,6 +45,8 @@ type ExcelReader struct {
 	// The mark before the fraction of a number that was typed as text. Without it, each column has to show which it is.
 	DecimalMark string `prop:"Decimal Separator,optional" values:".|,"`
 	schemas.TimeFormats
+	// The type of a number with a fraction. decimal is exact, and double is what NiFi infers.
+	FractionType string `prop:"Inferred Fraction Type" default:"decimal" values:"decimal|double" when:"Schema Access Strategy=Use Starting Row|infer-schema"`
 	// Also infer numbers and dates from cells of text, such as 1,234.50 or 31.12.2024. With false they stay text, as in
 	// NiFi, unless they fit a format that is set.
 	Spellings bool `prop:"Infer Other Spellings" default:"true" when:"Schema Access Strategy=Use Starting Row|infer-schema"`
@@ -55,6 +57,7 @@ type ExcelReader struct {
 // Validate checks the settings.
 func (s *ExcelReader) Validate() error {
 	s.table = &table.Options{Grid: true, PlainOnly: !s.Spellings, DecimalMark: csvformat.DecimalMark(s.DecimalMark), Formats: s.Formats()}
+	s.table.Formats.Doubles = s.FractionType == "double"
 	switch s.Strategy {
 	case "infer-schema":
 		s.table.Header = table.HeaderAbsent

@@ -31,6 +31,7 @@ type JsonPathReader struct {
 	// The encoding of the content. A byte-order mark overrides it.
 	Charset charset.Charset `prop:"Character Set" default:"UTF-8"`
 	schemas.Spellings
+	schemas.Fractions
 	// Read past // and /* */ comments, even when the Parsing Strategy is STANDARD.
 	AllowComments bool `prop:"Allow Comments" default:"false"`
 	// Each property names a field, and its value is the JsonPath to read.
@@ -50,7 +51,7 @@ func (s *JsonPathReader) Validate() error {
 		fields[i] = json.PathField{Name: s.Paths[i].Name, Path: &s.Paths[i].Value}
 	}
 	options := json.ReadOptions{
-		Formats: s.Formats(), Charset: s.Charset,
+		Formats: s.Inferring(s.Formats()), Charset: s.Charset,
 		MaxRecordBytes: int(s.MaxRecord), MaxStringBytes: int(min(s.MaxString, s.MaxRecord)),
 	}
 	switch {

@@ -23,6 +23,9 @@ type recordLayout struct {
 	KeyWriter record.WriterService `prop:"Record Key Writer,optional" was:"record-key-writer" when:"Record Reader"`
 	// With FROM_RECORD, the topic and partition in a wrapper's metadata field overrule the properties.
 	Metadata string `prop:"Record Metadata Strategy" default:"FROM_PROPERTIES" values:"FROM_PROPERTIES|FROM_RECORD|Use Configured Values|Metadata From Record" when:"Publish Strategy=USE_WRAPPER"`
+	// What fails when a record cannot be read or written: only the record or, as in NiFi, its whole FlowFile. Without
+	// transactions, the records before it may have been sent.
+	FailureScope string `prop:"Failure Scope" default:"record" values:"record|flowfile" when:"Record Reader"`
 }
 
 // recordCutter sends a message for each record and tombstone.
@@ -99,7 +102,7 @@ func rekeyed(f *sdk.File) bool {
 func (v *recordCut) reject(r record.Record, fault error) (err error) {
 	bad, _ := errors.AsType[*record.BadError](fault)
 	_, unfit := errors.AsType[unfitError](fault)
-	if bad == nil && !unfit || v.OnFailure == "Rollback" {
+	if bad == nil && !unfit || v.OnFailure == "Rollback" || v.FailureScope == "flowfile" {
 		return fault
 	}
 	var content []byte

@@ -326,6 +326,13 @@ func TestABadRecordFailsAlone(t *testing.T) {
 	wantList(t, shown(b.read()), `{"a":1}={"id":{"a":1}}`, `k={"id":"k"}`)
 }
 
+func TestABadRecordCanFailItsFlowFile(t *testing.T) {
+	b := newBed(t, 1)
+	const bad = `{"n":1}` + "\n" + `{"n":oops}`
+	b.publisher(asJSON, props{"Failure Scope": "flowfile"}).Put(bad).Put(`{"n":2}`).Run().Want("failure", bad).Want("success", `{"n":2}`)
+	wantList(t, shown(b.read()), `∅={"n":2}`)
+}
+
 func TestAWrapperCarriesAMessageWhole(t *testing.T) {
 	b := newBed(t, 2)
 	source := bedAt(t, b.brokers, 2)

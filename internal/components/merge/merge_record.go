@@ -13,12 +13,14 @@ import (
 // MergeRecord makes one FlowFile of the records of many.
 //
 // Inferred records of any shape share a bin, and keep all their fields. Those of different declared schemas do not.
-// A bad record fails alone. Tombstones and origins keep their places. Bins survive a restart.
+// A bad record fails alone. With the Failure Scope flowfile, one that cannot be read fails its FlowFile, and one that
+// cannot be written its bin. Tombstones and origins keep their places. Bins survive a restart.
 type MergeRecord struct {
 	// Reads the incoming records.
 	Reader record.ReaderService `prop:"Record Reader" was:"record-reader"`
 	// Writes the merged records. Its expressions see the attributes that the merge keeps.
 	Writer record.WriterService `prop:"Record Writer" was:"record-writer"`
+	recordstep.Scope
 	Binning
 	// The name of an attribute. FlowFiles share a bin only if they have the same value of it.
 	Correlation string `prop:"Correlation Attribute Name,optional" was:"correlation-attribute-name" when:"Merge Strategy=Bin-Packing Algorithm"`
@@ -56,7 +58,7 @@ func (p *MergeRecord) offer(c *call, f *sdk.File) error {
 		return c.offerFragment(f, false)
 	}
 	var schema string
-	records, usable, err := recordstep.Survey(c.ctx, f, p.Reader, func(r record.Record) {
+	records, usable, err := p.Survey(c.ctx, f, p.Reader, func(r record.Record) {
 		if schema == "" && r.Schema != nil {
 			schema = cmp.Or(r.Schema.Avro, r.Schema.Name) // an inferred one has neither
 		}
@@ -92,7 +94,7 @@ func (p *MergeRecord) offer(c *call, f *sdk.File) error {
 
 func (p *MergeRecord) merge(c *call, files []*sdk.File, why reason) (merged *sdk.File, parts []*sdk.File, err error) {
 	merged = c.join(files)
-	allBad, err := recordstep.Merge(c.ctx, merged, files, p.Reader, p.Writer)
+	allBad, err := p.Merge(c.ctx, merged, files, p.Reader, p.Writer)
 	if allBad {
 		merged.Drop()
 		return nil, files, nil

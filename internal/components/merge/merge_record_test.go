@@ -144,3 +144,9 @@ func TestBinsAreRightAfterACallThatWasUndone(t *testing.T) {
 	}
 	equal(t, fmt.Sprint(next), "map[0:400 1:400 2:400 3:400 4:400 5:400 6:400]")
 }
+
+func TestABadRecordCanFailItsFlowFileBeforeTheMerge(t *testing.T) {
+	const bad = `{"n":2}` + "\n" + `{"n":oops}`
+	r := mergingRecords(t, jsonReader(), jsonWriter(), props{"Failure Scope": "flowfile"})
+	r.Put(`{"n":1}`).Put(bad).Put(`{"n":3}`).Run().Want("merged", `[{"n":1},{"n":3}]`).Want("failure", bad)
+}

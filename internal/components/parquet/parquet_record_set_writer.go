@@ -23,6 +23,7 @@ type ParquetRecordSetWriter struct {
 	// Which attributes tell the schema, beside the file's own footer. A reference within the content is refused.
 	Write string `prop:"Schema Write Strategy" default:"no-schema" values:"no-schema|schema-name|full-schema-attribute|schema-reference-writer|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
 	schemas.Writing
+	schemas.Mixing
 	// How many compiled schemas to keep.
 	CacheSize int `prop:"Cache Size" was:"cache-size" default:"1000" min:"0"`
 	// How to compress pages. LZO is refused. LZ4 is Hadoop's form; most tools prefer LZ4_RAW.
@@ -78,6 +79,7 @@ func (s *ParquetRecordSetWriter) options(attributes record.Attributes) (parquet.
 	dictionary, dictionaryErr := s.DictionarySize.Eval(attributes)
 	options := parquet.WriteOptions{
 		Codec: s.Compression.Value, RowGroupBytes: int(group), PageBytes: int(page), Version2: s.Version == "PARQUET_2_0", OldLists: s.OldLists,
+		Widen: s.Widens(),
 		Int96: strings.FieldsFunc(s.Int96, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }),
 	}
 	if s.Dictionary == nil || *s.Dictionary {

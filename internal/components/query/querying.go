@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/internal/components/query/engine"
+	"github.com/weirflow/weir/internal/formats"
 	"github.com/weirflow/weir/internal/kit/recordstep"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
@@ -129,7 +130,7 @@ func (q *querying) visit(in record.Record) (err error) {
 	}
 	for i := range q.results {
 		if r := &q.results[i]; len(r.pending) > 0 {
-			if err := q.output(r).Write(r.pending[0]); err != nil {
+			if err := q.write(r, r.pending[0]); err != nil {
 				return r.failed(err)
 			}
 		}
@@ -144,7 +145,7 @@ func (q *querying) drain(r *result) error {
 		return err
 	}
 	q.running.warnOfUnknown(q.file.Tx(), r.statement, unknown)
-	if err := r.run.Each(func(out record.Record) error { return q.output(r).Write(out) }); err != nil {
+	if err := r.run.Each(func(out record.Record) error { return q.write(r, out) }); err != nil {
 		return err
 	}
 	return q.close(r)
@@ -188,4 +189,12 @@ func (q *querying) send(r *result) error {
 		r.output.File.Route(sdk.NewRel(r.property))
 	}
 	return nil
+}
+
+// write gives a whole record its schema's types, as any other result has them.
+func (q *querying) write(r *result, out record.Record) error {
+	if out.JSON != nil && formats.KeepsText(q.Reader) {
+		out.JSON = nil
+	}
+	return q.output(r).Write(out)
 }

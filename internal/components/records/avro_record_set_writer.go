@@ -19,6 +19,7 @@ type AvroRecordSetWriter struct {
 	// schema.name, as text in avro.schema, or as a reference to a registry.
 	Write string `prop:"Schema Write Strategy" default:"avro-embedded" values:"avro-embedded|no-schema|schema-name|full-schema-attribute|schema-reference-writer|hwx-schema-ref-attributes|hwx-content-encoded-schema|confluent-encoded"`
 	schemas.Writing
+	schemas.Mixing
 	// How to compress the blocks of a container file. LZO writes xz, as it does in NiFi.
 	Compression sdk.Choice[avro.Codec] `prop:"Compression Format" was:"compression-format" default:"NONE"`
 	// How many compiled schemas to keep.
@@ -37,6 +38,7 @@ func (s *AvroRecordSetWriter) Validate() error {
 	}
 	s.writers = avro.NewWriters(avro.WriteOptions{
 		Container: s.Write == writeEmbedded, Codec: s.Compression.Value, CacheSize: s.CacheSize, PoolSize: s.PoolSize,
+		Widen: s.Widens(),
 	})
 	return s.PrepareWriting(s.Write, s.CacheSize)
 }

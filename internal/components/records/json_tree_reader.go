@@ -37,8 +37,13 @@ type JsonTreeReader struct {
 	// The encoding of the content. A byte-order mark overrides it.
 	Charset charset.Charset `prop:"Character Set" default:"UTF-8"`
 	schemas.Spellings
+	schemas.Fractions
 	// Read past // and /* */ comments, even when the Parsing Strategy is STANDARD.
 	AllowComments bool `prop:"Allow Comments" default:"false"`
+	// What a JsonRecordSetWriter that inherits the schema writes for a record that no step has changed. With as-read, as in
+	// NiFi, it is the record's own text, without the fields that the schema lacks: no value is converted or filled in, and
+	// dates keep their spelling.
+	Unchanged string `prop:"Unchanged Records" default:"converted" values:"converted|as-read"`
 
 	readers *json.Readers
 }
@@ -46,7 +51,7 @@ type JsonTreeReader struct {
 // Validate checks the settings.
 func (s *JsonTreeReader) Validate() error {
 	options := json.ReadOptions{
-		Formats: s.Formats(), Charset: s.Charset, StartingField: s.StartingField,
+		Formats: s.Inferring(s.Formats()), Charset: s.Charset, StartingField: s.StartingField, KeepText: s.KeepsText(),
 		MaxRecordBytes: int(s.MaxRecord), MaxStringBytes: int(min(s.MaxString, s.MaxRecord)),
 	}
 	if s.Parsing == "LENIENT" {
@@ -86,3 +91,6 @@ func (s *JsonTreeReader) cached(attributes record.Attributes) *record.Schema {
 func (s *JsonTreeReader) Excerpt(ctx context.Context, in record.Input, r record.Record) ([]byte, error) {
 	return s.ExcerptWith(ctx, in, func(record.Input) ([]byte, error) { return s.readers.Excerpt(r) })
 }
+
+// KeepsText implements formats.TextKeeper.
+func (s *JsonTreeReader) KeepsText() bool { return s.Unchanged == "as-read" }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/weirflow/weir/internal/formats"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -44,6 +45,16 @@ func (s *ReaderLookup) Excerpt(ctx context.Context, in record.Input, r record.Re
 		return nil, err
 	}
 	return reader.Excerpt(ctx, in, r)
+}
+
+// KeepsText implements formats.TextKeeper.
+func (s *ReaderLookup) KeepsText() bool {
+	for _, reader := range s.Readers {
+		if formats.KeepsText(reader.Value) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *ReaderLookup) choose(attributes record.Attributes) (record.ReaderService, error) {

@@ -24,6 +24,7 @@ type ValidateRecord struct {
 	Writer record.WriterService `prop:"Record Writer" was:"record-writer"`
 	// Writes the invalid records. Set it if the Record Writer has a schema of its own, which they would not fit.
 	InvalidWriter record.WriterService `prop:"Record Writer for Invalid Records,optional" was:"invalid-record-writer"`
+	recordstep.Scope
 	// Which schema records must fit: the reader's, one from a registry, or Schema Text.
 	Strategy string `prop:"Schema Access Strategy" was:"schema-access-strategy" default:"reader-schema" values:"reader-schema|schema-name|schema-name-property|schema-text-property"`
 	// The registry that holds the schema.
@@ -72,7 +73,7 @@ func (p *ValidateRecord) Validate() (err error) {
 // Transform validates one FlowFile.
 func (p *ValidateRecord) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
 	source := &asWritten{ReaderService: p.Reader}
-	return recordstep.Run(ctx, f, source, func(pass *recordstep.Pass) (sdk.Rel, error) {
+	return p.Run(ctx, f, source, func(pass *recordstep.Pass) (sdk.Rel, error) {
 		name, nameErr := p.DetailsName.Eval(f)
 		length, lengthErr := p.DetailsLength.Eval(f)
 		if err := cmp.Or(nameErr, lengthErr); err != nil {

@@ -18,6 +18,9 @@ type ConvertJSONToSQL struct {
 	Database pools.Databases `prop:"JDBC Connection Pool"`
 	// The statement to make. A DELETE finds its row by the table's key, or by all the fields if the object lacks that.
 	StatementType string `prop:"Statement Type" values:"UPDATE|INSERT|DELETE|Use statement.type Attribute"`
+	// What a DELETE matches: the table's key or, as in NiFi, all of an object's fields. With all-fields, a row that has
+	// changed stays, and a null matches nothing.
+	DeleteMatching string `prop:"Delete Matching" default:"key" values:"key|all-fields" when:"Statement Type=DELETE|Use statement.type Attribute"`
 	// The table. Unless Quote Table Identifiers is true, it may be written as in SQL, with a schema.
 	Table sdk.Expr[string] `prop:"Table Name"`
 	// The table's database, if not the connection's.
@@ -53,7 +56,10 @@ type ConvertJSONToSQL struct {
 // Open does not connect. The first FlowFile does.
 func (p *ConvertJSONToSQL) Open(_ context.Context, env *sdk.Env) error {
 	p.catalogs = newCatalogs(p.Database, p.CacheSize)
-	p.matcher = &matcher{columnMatching: p.columnMatching, normalize: removing(underscore), failOnField: p.UnmatchedFields == "Fail", log: env.Log()}
+	p.matcher = &matcher{
+		columnMatching: p.columnMatching, normalize: removing(underscore), failOnField: p.UnmatchedFields == "Fail", log: env.Log(),
+		deletesByFields: p.DeleteMatching == allFields,
+	}
 	p.converters.New = func() any { return &converter{ConvertJSONToSQL: p} }
 	return nil
 }

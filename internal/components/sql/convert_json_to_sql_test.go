@@ -82,3 +82,13 @@ func TestEveryKeywordWorksAsAName(t *testing.T) {
 		equal(d, len(d.putSQL().PutFile(made...).Run().Files("success")), 2)
 	}, mariadb, postgres)
 }
+
+func TestADeleteCanMatchAllFields(t *testing.T) {
+	on(t, func(d *db) {
+		byFields := props{"Delete Matching": "all-fields"}
+		d.exec(keyed, "INSERT INTO t (id, v) VALUES (1, 'a'), (2, 'b'), (3, NULL)")
+		d.convert("DELETE", byFields).Put(`{"id":1,"v":"b"}`).Run().Want("sql", "DELETE FROM t WHERE id = ? AND v = ?")
+		d.wantFailures(d.putRecords("DELETE", byFields).Put(`{"id":1,"v":"changed"}{"id":2,"v":"b"}{"id":3,"v":null}`).Run())
+		d.want("SELECT id, v FROM t", "1|a")
+	})
+}

@@ -26,6 +26,7 @@ const (
 	removeByKey verb = "tombstone"
 
 	fromAttribute = "Use statement.type Attribute"
+	allFields     = "all-fields"
 )
 
 // verbOf returns the verb that a Statement Type stands for.
@@ -57,7 +58,9 @@ type matcher struct {
 	columnMatching
 	normalize   func(string) string
 	failOnField bool
-	log         *slog.Logger
+	// deletesByFields has a DELETE without named keys match all fields, even where they hold the table's key.
+	deletesByFields bool
+	log             *slog.Logger
 
 	mu     sync.Mutex
 	warned map[string]bool
@@ -133,7 +136,7 @@ func (m *matcher) match(table *database.Table, schema *record.Schema, v verb, ke
 			found.key = table.Keys[i]
 		}
 	}
-	if v == remove && keys == "" && (found.key == nil || slices.ContainsFunc(found.key, found.lacks)) {
+	if v == remove && keys == "" && (m.deletesByFields || found.key == nil || slices.ContainsFunc(found.key, found.lacks)) {
 		found.key, found.byFields = found.columns, true
 	}
 	for _, c := range found.key {

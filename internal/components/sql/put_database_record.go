@@ -45,6 +45,9 @@ type PutDatabaseRecord struct {
 	// The columns that find a row to delete. By default, the table's key, or all of a record's fields if it lacks that.
 	// For a tombstone the default is the Update Keys.
 	DeleteKeys sdk.Expr[string] `prop:"Delete Keys,optional"`
+	// What a DELETE matches when there are no Delete Keys: the table's key or, as in NiFi, all of a record's fields, so that
+	// a row that has changed stays.
+	DeleteMatching string `prop:"Delete Matching" default:"key" values:"key|all-fields" when:"Statement Type=DELETE|Use statement.type Attribute|Use Record Path"`
 	// Delete the row of a message that has a key and no value. Otherwise such a tombstone is skipped and counted.
 	DeleteOnTombstone bool `prop:"Delete On Tombstone" default:"false"`
 	// Reads a tombstone's key as a record. Without it, a key is a JSON object, or the text of the one key column.
@@ -124,6 +127,7 @@ func (p *PutDatabaseRecord) Open(ctx context.Context, env *sdk.Env) (err error) 
 	p.describes, p.events = true, &eventPlans{}
 	p.plans = &recordPlans{dialect: db.Pool().Dialect, matcher: &matcher{
 		columnMatching: p.columnMatching, normalize: p.normalizer(), failOnField: strings.HasPrefix(p.UnmatchedFields, "Fail"), log: env.Log(),
+		deletesByFields: p.DeleteMatching == allFields,
 	}}
 	return p.open(ctx, env, db, p.CacheSize)
 }

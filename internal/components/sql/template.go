@@ -71,7 +71,7 @@ func (c *converter) write(found *match) (string, []*database.Column) {
 	list := func(columns []*database.Column, suffix, separator string) string {
 		terms := make([]string, len(columns))
 		for i, column := range columns {
-			if terms[i] = quote(column.Name, c.QuoteColumns) + suffix; found.byFields && column.Nullable {
+			if terms[i] = quote(column.Name, c.QuoteColumns) + suffix; found.byFields && column.Nullable && !c.matcher.deletesByFields {
 				before, after := database.Equal(profile.NullSafeEqual, quote(column.Name, c.QuoteColumns))
 				terms[i] = before + "?" + after
 			}

@@ -20,6 +20,9 @@ type typing struct {
 	Precision sdk.Expr[int] `prop:"Default Decimal Precision" was:"dbf-default-precision" default:"10" min:"0"`
 	// How many of those digits follow the point.
 	Scale sdk.Expr[int] `prop:"Default Decimal Scale" was:"dbf-default-scale" default:"0" min:"0"`
+	// exact keeps every digit of a time, and whether it has a zone. milliseconds does as NiFi does: a logical type is cut
+	// to milliseconds, a timestamp is always an instant, and the text that a Record Writer gets is the count since 1970.
+	TimeTypes string `prop:"Time Types" default:"exact" values:"exact|milliseconds"`
 
 	normalize bool
 	writer    record.WriterService
@@ -43,6 +46,7 @@ type shape struct {
 	zone   *time.Location
 	// asText and dated are the places of the fields whose values may have to change.
 	asText, dated []int
+	asJDBC        []jdbcField
 }
 
 func (f format) shape(name string, columns []*database.Column, profile *database.Profile) *shape {
@@ -60,6 +64,9 @@ func (f format) shape(name string, columns []*database.Column, profile *database
 			s.asText = append(s.asText, i)
 		} else if c.Type == database.Date || c.Type == database.DateTime || c.Type == database.Instant {
 			s.dated = append(s.dated, i)
+		}
+		if change := s.jdbcChange(c, &field.Type); change != nil {
+			s.asJDBC = append(s.asJDBC, jdbcField{i, change})
 		}
 		taken[field.Name], s.schema.Fields = true, append(s.schema.Fields, field)
 	}
@@ -139,6 +146,9 @@ func (f format) digits(c *database.Column) (precision, scale int) {
 
 // record makes a record of the first values of row, and returns how many zero dates became null.
 func (s *shape) record(row []record.Value) (_ record.Record, zeroDates int64) {
+	for _, field := range s.asJDBC {
+		row[field.place] = field.change(row[field.place])
+	}
 	for _, i := range s.asText {
 		row[i] = asText(row[i], s.zone)
 	}

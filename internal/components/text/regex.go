@@ -52,7 +52,7 @@ func (p *ReplaceText) regexEdit(f *sdk.File) (edit, error) {
 	}
 	text, constant := p.Replacement.Constant()
 	if !constant {
-		return regexEdit{pattern: compiled, varying: p.Replacement, file: f}, nil
+		return regexEdit{pattern: compiled, varying: p.Replacement, file: f, escapes: p.Backslashes == "escape"}, nil
 	}
 	fixed := parseReplacement(text, compiled.regex.GroupCount(), nil)
 	if compiled.isPlainText() {
@@ -69,6 +69,7 @@ type regexEdit struct {
 	fixed   replacement
 	varying sdk.Expr[string]
 	file    *sdk.File
+	escapes bool // a backslash in a result is syntax
 }
 
 func (e regexEdit) apply(text string) (string, error) {
@@ -97,12 +98,18 @@ func (e regexEdit) apply(text string) (string, error) {
 	return out.String(), nil
 }
 
-// evaluate keeps the result of each expression aside, so that no $ or \ in it is read as syntax.
+// evaluate keeps the result of each expression aside, so that no $ or \ in it is read as syntax, unless e.escapes.
 func (e regexEdit) evaluate(text string, match []int) (replacement, error) {
 	var results []string
-	outline, err := e.varying.EvalQuoted(withGroups{e.file, text, match}, func(result string) string {
+	aside := func(result string) string {
 		results = append(results, result)
 		return resultMark
+	}
+	outline, err := e.varying.EvalQuoted(withGroups{e.file, text, match}, func(result string) string {
+		if e.escapes {
+			return exceptGroups(result, aside)
+		}
+		return aside(result)
 	})
 	return parseReplacement(outline, e.pattern.regex.GroupCount(), results), err
 }

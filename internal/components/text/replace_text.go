@@ -31,6 +31,9 @@ type ReplaceText struct {
 	// backslash makes the next character plain. If a $ stands before anything but a digit, the whole value is plain
 	// text. So is a reference to a group that does not exist, and the result of every ${...}.
 	Replacement sdk.Expr[string] `prop:"Replacement Value" default:"$1" when:"Replacement Strategy=Regex Replace|Literal Replace|Always Replace|Prepend|Append"`
+	// What a backslash in the result of a ${...} in the Replacement Value does. With escape, as in NiFi, it makes the next
+	// character plain and is dropped, unless a $ stands before anything but a digit.
+	Backslashes string `prop:"Backslashes In Results" default:"keep" values:"keep|escape" when:"Replacement Strategy=Regex Replace"`
 	// What Surround adds at the start.
 	Prefix sdk.Expr[string] `prop:"Text to Prepend,optional" when:"Replacement Strategy=Surround"`
 	// What Surround adds at the end.

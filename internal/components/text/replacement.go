@@ -39,6 +39,19 @@ func parseReplacement(outline string, groups int, results []string) (pieces repl
 	return append(pieces, piece{plain.String(), -1})
 }
 
+// exceptGroups leaves a result as syntax, and sets aside only what would be read as a group or as resultMark.
+func exceptGroups(result string, aside func(string) string) string {
+	var out strings.Builder
+	for i := range len(result) {
+		if result[i] == resultMark[0] || result[i] == '$' && i+1 < len(result) && isDigit(result[i+1]) {
+			out.WriteString(aside(result[i : i+1]))
+		} else {
+			out.WriteByte(result[i])
+		}
+	}
+	return out.String()
+}
+
 // hasStrayDollar tells whether a $ stands before anything but a digit. NiFi then takes the whole value as plain text.
 func hasStrayDollar(text string) bool {
 	for i := range len(text) - 1 {

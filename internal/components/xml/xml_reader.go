@@ -40,6 +40,7 @@ type XMLReader struct {
 	// A byte-order mark overrides both.
 	Charset charset.Charset `prop:"Character Set" default:"UTF-8"`
 	schemas.Spellings
+	schemas.Fractions
 
 	readers *xml.Readers
 	texts   excerpt.Keeper
@@ -47,7 +48,7 @@ type XMLReader struct {
 
 // Validate checks the settings.
 func (s *XMLReader) Validate() error {
-	options := xml.ReadOptions{Formats: s.Formats(), Charset: s.Charset}
+	options := xml.ReadOptions{Formats: s.Inferring(s.Formats()), Charset: s.Charset}
 	for path := range strings.SplitSeq(s.Lists, ",") {
 		if path = strings.TrimSpace(path); path == "" {
 			continue

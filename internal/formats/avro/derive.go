@@ -20,7 +20,10 @@ const (
 )
 
 // Text returns the Avro schema that s was made from, or else one that holds its records.
-func Text(s *record.Schema) string {
+func Text(s *record.Schema) string { return Derive(s, false) }
+
+// Derive is like Text. With widen, a field of an inferred schema that has both integers and floats is a double.
+func Derive(s *record.Schema, widen bool) string {
 	if s.Avro != "" {
 		return s.Avro
 	}
@@ -28,7 +31,7 @@ func Text(s *record.Schema) string {
 	if s.Name != "" {
 		d.namespace = s.Namespace
 	} else {
-		d.leastDigits = usualPrecision
+		d.leastDigits, d.widens = usualPrecision, widen
 	}
 	root := d.record(s, "nifiRecord").(*derived)
 	root.Namespace = d.namespace
@@ -54,6 +57,7 @@ type derived struct {
 type deriver struct {
 	namespace   string
 	leastDigits int
+	widens      bool
 	names       map[*record.Schema]string
 	taken       map[string]bool
 }
@@ -97,10 +101,12 @@ func (d *deriver) branches(t *record.Type, field string) []any {
 	if t.Kind != record.KindChoice {
 		choices = []record.Type{*t}
 	}
+	widens := d.widens && slices.ContainsFunc(choices, func(c record.Type) bool { return c.Kind == record.KindFloat && c.Precision != 32 })
 	var plain, nested []any
 	var layouts []string
 	for i := range choices {
 		switch c := &choices[i]; {
+		case c.Kind == record.KindInt && widens:
 		case c.Kind == record.KindArray:
 			nested = append(nested, &derived{Type: "array", Items: orNull(d.branches(c.Element, field))})
 		case c.Kind == record.KindMap:

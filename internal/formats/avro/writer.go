@@ -19,6 +19,8 @@ type WriteOptions struct {
 	// Container writes a container file with Codec, and not bare datums.
 	Container bool
 	Codec     Codec
+	// Widen is as in Derive.
+	Widen bool
 	// CacheSize and PoolSize bound the compiled schemas and the idle buffers that are kept.
 	CacheSize, PoolSize int
 }
@@ -69,7 +71,7 @@ func (w *Writer) begin(first record.Record) (err error) {
 			return err
 		}
 	}
-	if w.compiled, err = w.owner.schemas.Get(Text(w.schema)); err != nil {
+	if w.compiled, err = w.owner.schemas.Get(Derive(w.schema, w.owner.options.Widen)); err != nil {
 		return fmt.Errorf("make an Avro schema for the records: %w", err)
 	}
 	if w.owner.options.Container {
@@ -140,4 +142,9 @@ func (w *Writer) Close() ([]record.Attribute, error) {
 }
 
 // Schema returns the schema of the output, once it is closed.
-func (w *Writer) Schema() (*record.Schema, error) { return w.schema, nil }
+func (w *Writer) Schema() (*record.Schema, error) {
+	if w.owner.options.Widen && w.compiled != nil && w.schema.Name == "" {
+		return w.compiled.Record, nil // the inferred one may have a union that the output lacks
+	}
+	return w.schema, nil
+}

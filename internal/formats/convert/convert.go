@@ -24,6 +24,8 @@ type Formats struct {
 	EpochMillis bool
 	// DecimalMark, if set, is that of text which is read as a number. Such text may also group its digits.
 	DecimalMark string
+	// Doubles has a reader infer a double, and not a decimal, for a number with a fraction.
+	Doubles bool
 }
 
 // To returns v as a value of type t. Null stays null, and blank text is null for a type that is not text or bytes.

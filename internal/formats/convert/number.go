@@ -118,3 +118,13 @@ func appendFloat(dst []byte, v record.Value, scientific bool) []byte {
 	}
 	return dst
 }
+
+// Inferred returns the type for a column of numbers. With Doubles, fractions are doubles, unless a whole number among
+// them might not fit one.
+func (f *Formats) Inferred(t record.Type) record.Type {
+	const doubleDigits = 15
+	if f.Doubles && t.Kind == record.KindDecimal && t.Scale > 0 && t.Precision-t.Scale <= doubleDigits {
+		return record.Type{Kind: record.KindFloat, Precision: 64}
+	}
+	return t
+}

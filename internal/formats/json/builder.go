@@ -15,6 +15,7 @@ type builder struct {
 	options    *ReadOptions
 	shapes     *shape.Cache
 	inferTimes bool
+	doubles    bool
 	declared   *record.Schema // nil to infer one
 	vocabulary vocabulary
 
@@ -55,6 +56,8 @@ func (b *builder) build(text []byte) int {
 	}
 	if b.verbatim {
 		b.built.JSON = text[:b.pos:b.pos]
+	} else if b.options.KeepText && b.misfit == nil {
+		b.built.JSON = b.keptText()
 	}
 	return b.pos
 }

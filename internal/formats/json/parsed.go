@@ -35,7 +35,8 @@ func (w *writer) Keep(onlyUnchanged bool, leastBytes int) {
 
 // keep is given the place of r's text in the buffer.
 func (w *writer) keep(r *record.Record, start, end int, plain bool) {
-	if w.flushed+end > maxParsedBytes || w.onlyUnchanged && r.JSON == nil {
+	keptText := r.JSON != nil && r.Schema.Avro != "" // which may lack what the schema converted or filled in
+	if w.flushed+end > maxParsedBytes || w.onlyUnchanged && r.JSON == nil || keptText {
 		w.parsed = nil
 		return
 	}
@@ -64,7 +65,7 @@ func (b *builder) adopt(in record.Input) []writtenRecord {
 	inferred := map[*record.Schema]*knownShape{}
 	records := make([]writtenRecord, len(p.records))
 	for i, r := range p.records {
-		if r.end-r.start > longest || !r.plain && !b.readsBack(r.values, 1) {
+		if r.end-r.start > longest || (!r.plain || b.doubles) && !b.readsBack(r.values, 1) {
 			return nil
 		}
 		known := inferred[r.schema]
@@ -97,7 +98,7 @@ func (b *builder) readsBack(values []record.Value, depth int) bool {
 		case record.KindString, record.KindInt, record.KindBool:
 			continue
 		case record.KindDecimal:
-			same = hasPlainFraction(v.Text())
+			same = !b.doubles && hasPlainFraction(v.Text())
 		case record.KindNull:
 			same = !v.Missing()
 		case record.KindArray:

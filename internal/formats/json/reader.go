@@ -23,6 +23,8 @@ type ReadOptions struct {
 	Formats convert.Formats
 	Charset charset.Charset
 	Syntax  Syntax
+	// KeepText leaves a record its text even where its values were converted, so that a writer copies that.
+	KeepText bool
 	// StartingField, if set, names the field that holds the records of each document.
 	StartingField string
 	// MaxRecordBytes and MaxStringBytes bound one record and one string in it.
@@ -60,7 +62,9 @@ func (rs *Readers) Open(in record.Input, schema *record.Schema) record.Reader {
 	}
 	s.reset(rs.window(in))
 	s.builder.declared = schema
-	s.builder.inferTimes = schema == nil && rs.options.Formats != convert.Formats{EpochMillis: rs.options.Formats.EpochMillis}
+	given := &rs.options.Formats
+	s.builder.inferTimes = schema == nil && *given != convert.Formats{EpochMillis: given.EpochMillis, Doubles: given.Doubles}
+	s.builder.doubles = schema == nil && given.Doubles
 	if !rs.options.Charset.IsUTF8() {
 		in.Parsed = nil // those are the values of the content as UTF-8
 	}

@@ -96,6 +96,10 @@ func (b *builder) number() (record.Value, error) {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return record.Int(n), nil
 		}
+	case !whole && b.doubles:
+		if f, err := strconv.ParseFloat(text, 64); err == nil {
+			return record.Float(f, 64), nil
+		}
 	}
 	return record.Decimal(text), nil
 }

@@ -21,6 +21,8 @@ type WriteOptions struct {
 	OldLists bool
 	// Int96 has the dotted paths of the fields to write as INT96.
 	Int96 []string
+	// Widen is as in avro.Derive.
+	Widen bool
 }
 
 // Writers makes writers that share their schemas. It is safe for concurrent use.
@@ -54,7 +56,7 @@ func (w *Writer) begin(first record.Record) (err error) {
 			return err
 		}
 	}
-	text := avro.Text(w.schema)
+	text := avro.Derive(w.schema, w.options.Widen)
 	parsed, err := w.owner.schemas.Get(text)
 	var l *layout
 	var t *tree
@@ -102,4 +104,9 @@ func (w *Writer) Close() ([]record.Attribute, error) {
 }
 
 // Schema returns the schema of the output, once it is closed.
-func (w *Writer) Schema() (*record.Schema, error) { return w.schema, nil }
+func (w *Writer) Schema() (*record.Schema, error) {
+	if w.options.Widen && w.compiled != nil && w.schema.Name == "" {
+		return w.compiled, nil // the inferred one may have a union that the output lacks
+	}
+	return w.schema, nil
+}

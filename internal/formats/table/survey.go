@@ -207,7 +207,7 @@ func (s *survey) fieldType(mark way, o *Options) record.Type {
 		// Whole numbers that someone made text are codes.
 	case s.allMarks().conflicts(), s.orders.conflicts():
 	case s.seen == seenNumber && (!s.weak || s.typed || s.marks.way() != undecided):
-		return s.measures[max(mark, decimalPoint)].fieldType()
+		return o.Formats.Inferred(s.measures[max(mark, decimalPoint)].fieldType())
 	case s.seen == seenBool:
 		return record.Type{Kind: record.KindBool}
 	case s.seen == seenDate:

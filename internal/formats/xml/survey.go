@@ -153,6 +153,7 @@ func (s *survey) typeOf(p *place, path string) record.Type {
 		t.Precision = 64
 	case p.kind == record.KindDecimal:
 		t.Precision, t.Scale = p.whole+p.scale, p.scale
+		t = s.options.Formats.Inferred(t)
 	}
 	if p.list || slices.ContainsFunc(s.options.Lists, func(end string) bool { return strings.HasSuffix(path, "/"+end) }) {
 		return record.Type{Kind: record.KindArray, Element: &t}

@@ -13,9 +13,10 @@ import (
 )
 
 // Survey shows visit each record and tombstone of a FlowFile that is to be merged later, and counts them. Bad records
-// are left for Merge. If f is not usable it has failed whole, as in Run, or else err says why it must be tried again.
-func Survey(ctx context.Context, f *sdk.File, service record.ReaderService, visit func(record.Record)) (count int, usable bool, err error) {
-	p := &Pass{ctx: ctx, file: f, service: service, input: f.Input()}
+// that may fail alone are left for Merge. If f is not usable it has failed whole, as in Run, or else err says why it must
+// be tried again.
+func (s Scope) Survey(ctx context.Context, f *sdk.File, service record.ReaderService, visit func(record.Record)) (count int, usable bool, err error) {
+	p := s.pass(ctx, f, service)
 	_, err = p.run(func(*Pass) (sdk.Rel, error) {
 		return sdk.Rel{}, p.Each(func(r record.Record) error {
 			count++
@@ -37,13 +38,14 @@ func Survey(ctx context.Context, f *sdk.File, service record.ReaderService, visi
 }
 
 // Merge writes the records and tombstones of all parts to merged, in one schema that has all their fields. A bad record
-// fails alone, as a fork of its part. After an error none has, and the parts have the reason in ErrorAttribute.
-func Merge(ctx context.Context, merged *sdk.File, parts []*sdk.File, reader record.ReaderService, writer record.WriterService) (allBad bool, err error) {
+// fails alone, as a fork of its part, if the scope allows. After an error none has, and the parts have the reason in
+// ErrorAttribute.
+func (s Scope) Merge(ctx context.Context, merged *sdk.File, parts []*sdk.File, reader record.ReaderService, writer record.WriterService) (allBad bool, err error) {
 	passes, written := make([]Pass, len(parts)), 0
 	schema := sync.OnceValues(func() (*record.Schema, error) { return schemaOfAll(ctx, parts, reader) })
 	err = merged.WriteRecords(ctx, writer, schema, func(write func(record.Record) error) error {
 		for i, f := range parts {
-			passes[i] = Pass{ctx: ctx, file: f, service: reader, input: f.Input()}
+			passes[i] = *s.pass(ctx, f, reader)
 			if _, err := passes[i].run(func(p *Pass) (sdk.Rel, error) { return sdk.Rel{}, p.each(write) }); err != nil {
 				return fmt.Errorf("FlowFile %d of the %d to merge: %w", i+1, len(parts), err)
 			}

@@ -15,6 +15,9 @@ type Scope struct {
 
 // Run is like the function Run, but can fail f whole at its first bad record.
 func (s Scope) Run(ctx context.Context, f *sdk.File, service record.ReaderService, work func(*Pass) (sdk.Rel, error)) (sdk.Rel, error) {
-	p := &Pass{ctx: ctx, file: f, service: service, input: f.Input(), allOrNothing: s.FailureScope == "flowfile"}
-	return p.transform(work)
+	return s.pass(ctx, f, service).transform(work)
+}
+
+func (s Scope) pass(ctx context.Context, f *sdk.File, service record.ReaderService) *Pass {
+	return &Pass{ctx: ctx, file: f, service: service, input: f.Input(), allOrNothing: s.FailureScope == "flowfile"}
 }

@@ -22,6 +22,7 @@ var (
 			"Delivery Guarantee": "acks", "Compression Type": "compression.type", "Max Request Size": "max.request.size",
 			"Partitioner Class": "partitioner.class", "Partition": "partition",
 		},
+		Own:   []string{"Failure Scope"},
 		Older: slices.Concat(clusterProperties, olderLogins),
 		Lacks: map[string][]string{"Partitioner Class": {nifiPartitioners + "RecordPathPartitioner"}},
 	}

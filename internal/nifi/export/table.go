@@ -5,7 +5,6 @@ import "github.com/weirflow/weir/internal/kit/ruleset"
 var (
 	noEscape   = map[string]string{"Escape Character": ""}
 	avroCodecs = map[string][]string{"Compression Format": {"ZSTANDARD", "XZ"}}
-	jdbcTypes  = []string{"Time Types", "Flag Type"}
 	pemStores  = map[string][]string{"Keystore Type": {"PEM"}, "Truststore Type": {"PEM"}}
 )
 
@@ -15,6 +14,7 @@ var types = map[string]Type{
 	"AvroReader":       {Class: "avro.AvroReader", Bundle: "record-serialization-services"},
 	"AvroRecordSetWriter": {
 		Class: "avro.AvroRecordSetWriter", Bundle: "record-serialization-services",
+		Own:   []string{"Mixed Number Type"},
 		Older: []string{"schema-protocol-version"},
 		Lacks: avroCodecs,
 	},
@@ -85,8 +85,8 @@ var types = map[string]Type{
 		Class: "excel.ExcelReader", Bundle: "poi",
 		Own: []string{"Inferred Fraction Type", "Error Cells", "Decimal Separator", "Time Encoding", "Infer Other Spellings"},
 	},
-	"ExecuteSQL":       {Class: "processors.standard.ExecuteSQL", Bundle: "standard", Own: jdbcTypes, Lacks: avroCodecs},
-	"ExecuteSQLRecord": {Class: "processors.standard.ExecuteSQLRecord", Bundle: "standard", Own: jdbcTypes},
+	"ExecuteSQL":       {Class: "processors.standard.ExecuteSQL", Bundle: "standard", Own: []string{"Time Types"}, Lacks: avroCodecs},
+	"ExecuteSQLRecord": {Class: "processors.standard.ExecuteSQLRecord", Bundle: "standard", Own: []string{"Time Types"}},
 	"ExecuteScript": {
 		Class: "processors.script.ExecuteScript", Bundle: "scripting",
 		Own:    []string{"Script Time Limit", "Script Memory Limit", "Run Without Input"},
@@ -168,6 +168,7 @@ var types = map[string]Type{
 	"ParquetReader": {Class: "parquet.ParquetReader", Bundle: "parquet"},
 	"ParquetRecordSetWriter": {
 		Class: "parquet.ParquetRecordSetWriter", Bundle: "parquet",
+		Own:   []string{"Mixed Number Type"},
 		Older: []string{"schema-protocol-version"},
 	},
 	"PartitionRecord":    {Class: "processors.standard.PartitionRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
@@ -185,10 +186,10 @@ var types = map[string]Type{
 		Own: []string{"Delivery", "Ledger Table", "Missing Table Strategy"},
 	},
 	"PutTables":          {Instead: "UpdateDatabaseTable and PutDatabaseRecord"},
-	"QueryDatabaseTable": {Class: "processors.standard.QueryDatabaseTable", Bundle: "standard", Own: append([]string{"Commit Delay"}, jdbcTypes...)},
+	"QueryDatabaseTable": {Class: "processors.standard.QueryDatabaseTable", Bundle: "standard", Own: []string{"Commit Delay", "Time Types"}},
 	"QueryDatabaseTableRecord": {
 		Class: "processors.standard.QueryDatabaseTableRecord", Bundle: "standard",
-		Own: append([]string{"Commit Delay"}, jdbcTypes...),
+		Own: []string{"Commit Delay", "Time Types"},
 	},
 	"QueryRecord": {
 		Class: "processors.standard.QueryRecord", Bundle: "standard",

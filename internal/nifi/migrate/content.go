@@ -26,7 +26,10 @@ func contentFamily() family {
 				when(func(j *job) bool { return j.is("Maximum Bin Size") || !j.is("Minimum Bin Size", "0 B") },
 					differs("", "a bin's size counts the FlowFiles that enter it; in NiFi it counts what is written")),
 			},
-			"ReplaceText": {when(before(1, 13), otherwise("Evaluation Mode", "Entire text"))},
+			"ReplaceText": {
+				when(before(1, 13), otherwise("Evaluation Mode", "Entire text")),
+				when(func(j *job) bool { return varies(j.text("Replacement Value")) }, otherwise("Backslashes In Results", "escape")),
+			},
 			"RouteText": {
 				when(is("Matching Strategy", "Satisfies Expression"), differs("Matching Strategy", "in an expression, line has no line ending; in NiFi it has")),
 			},

@@ -2,11 +2,15 @@ package migrate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/weirflow/weir/internal/nifi"
 )
 
 func databaseFamily() family {
 	failsWithoutTable := otherwise("Missing Table Strategy", "fail")
+	deletesByFields := otherwise("Delete Matching", "all-fields")
 	const builtIn = "Weir's drivers are built in"
 	pool := []rule{
 		needless("Database Driver Locations", builtIn),
@@ -19,7 +23,7 @@ func databaseFamily() family {
 		rules: map[string][]rule{
 			"DBCPConnectionPool":     pool,
 			"HikariCPConnectionPool": pool,
-			"ConvertJSONToSQL":       {failsWithoutTable, differs("", "text that is too long for its column fails; NiFi cuts it short")},
+			"ConvertJSONToSQL":       {failsWithoutTable, deletesByFields, differs("", "text that is too long for its column fails; NiFi cuts it short")},
 			"PutSQL":                 {failsWithoutTable, usual("Batch Size", "100")},
 			"PutDatabaseRecord": {
 				failsWithoutTable,
@@ -27,8 +31,7 @@ func databaseFamily() family {
 				usual("Maximum Batch Size", "0", "1000"),
 				when(isAlways("Statement Type", "INSERT"), needless("Update Keys", "nothing is updated")),
 				when(isAlways("Statement Type", "INSERT", "INSERT_IGNORE", "UPDATE", "UPSERT"), needless("Delete Keys", "nothing is deleted")),
-				when(is("Statement Type", "DELETE"), when(not(is("Delete Keys")),
-					differs("Statement Type", "a DELETE matches the table's key if the record has it; NiFi matches every field, which Delete Keys can list"))),
+				when(not(is("Delete Keys")), deletesByFields),
 			},
 			"QueryDatabaseTable":       {keepsCursor},
 			"QueryDatabaseTableRecord": {keepsCursor},
@@ -45,6 +48,14 @@ func databaseFamily() family {
 				keepsBinlogPosition,
 			},
 		},
+		everywhere: []rule{when(isNiFis,
+			when(func(j *job) bool {
+				return j.Declared.Property("Record Writer") != nil || !isAlways("Use Avro Logical Types", "false")(j)
+			},
+				otherwise("Time Types", "milliseconds")),
+			when(func(j *job) bool { return j.Declared.Property("Time Types") != nil && mayReadFlags(j) },
+				differs("", "MySQL's TINYINT(1) or BOOLEAN is a number; NiFi reads it as true or false")),
+		)},
 		nearest: map[string]replacement{
 			"/Database Dialect Service":   follow,
 			"/Database Password Provider": "a Password from a secret parameter",
@@ -88,11 +99,25 @@ func keepsCursor(j *job) {
 	}
 }
 
-func (j *job) poolDependsOnInput() bool {
+// pool returns nil if the flow does not have it.
+func (j *job) pool() *nifi.Component {
 	if j.from.Service == nil {
-		return false
+		return nil
 	}
-	pool := j.from.Service(j.value("Database Connection Pooling Service"))
+	return j.from.Service(j.value("Database Connection Pooling Service"))
+}
+
+// mayReadFlags holds unless the pool's URL names a database other than MySQL and MariaDB, whose drivers make booleans.
+func mayReadFlags(j *job) bool {
+	pool := j.pool()
+	return pool == nil || !slices.ContainsFunc(pool.Properties, func(p nifi.Property) bool {
+		url := strings.ToLower(strings.TrimSpace(j.resolve(p.Value)))
+		return strings.HasPrefix(url, "jdbc:") && !varies(url) && !strings.HasPrefix(url, "jdbc:mysql") && !strings.HasPrefix(url, "jdbc:mariadb")
+	})
+}
+
+func (j *job) poolDependsOnInput() bool {
+	pool := j.pool()
 	return pool != nil && strings.HasSuffix(pool.Class, ".DBCPConnectionPoolLookup")
 }
 

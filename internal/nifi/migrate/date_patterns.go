@@ -10,7 +10,7 @@ import (
 
 // datePatternFamily mends the patterns of NiFi 1, which are SimpleDateFormat's. Weir reads NiFi 2's.
 func datePatternFamily() family {
-	return family{everywhere: []rule{when(before(2, 0), when(not(fromCpp), datePatterns))}}
+	return family{everywhere: []rule{when(before(2, 0), when(not(fromCpp), datePatterns)), when(takesRecordPaths, recordPathDates)}}
 }
 
 // patternArgument finds the first argument of the expression functions that take a pattern.
@@ -38,12 +38,17 @@ func (j *job) presentExpression(property, text string) string {
 	}
 	return patternArgument.ReplaceAllStringFunc(text, func(call string) string {
 		parts := patternArgument.FindStringSubmatch(call)
-		mark, pattern, quote := parts[2][:1], parts[2][1:len(parts[2])-1], "'"
-		if mark == "'" {
-			quote = `\'`
-		}
-		return parts[1] + mark + j.presentPattern(property, pattern, quote) + mark
+		return parts[1] + j.presentLiteral(property, parts[2])
 	})
+}
+
+// presentLiteral is presentPattern for a pattern within its quotation marks.
+func (j *job) presentLiteral(property, literal string) string {
+	mark, pattern, quote := literal[:1], literal[1:len(literal)-1], "'"
+	if mark == "'" {
+		quote = `\'`
+	}
+	return mark + j.presentPattern(property, pattern, quote) + mark
 }
 
 // presentPattern quotes the marks that have since got a meaning, and reports the letters whose meaning changed.

@@ -46,6 +46,9 @@ func kafkaFamily() family {
 			}, consumer...),
 			"PublishKafka": append([]rule{
 				when(is("Record Reader"), needless("Message Demarcator", "the Record Reader cuts the messages")),
+				when(not(ownsClient), when(anySet("Message Demarcator"),
+					needless("Kafka Key", "NiFi 2 gives no key to messages that it cuts at a demarcator"),
+					always("Kafka Key Attribute Encoding", "do-not-add"))),
 				when(not(ownsClient), when(is("Record Reader"), when(not(anySet("Message Key Field", "Kafka Key")),
 					differs("Message Key Field", "a record from Kafka keeps its key; for none, set Kafka Key Attribute Encoding to do-not-add")))),
 			}, publisher...),

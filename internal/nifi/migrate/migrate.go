@@ -34,8 +34,6 @@ type Result struct {
 	Properties []nifi.Property
 	// Relationships maps NiFi's names to Weir's, where they differ.
 	Relationships map[string]string
-	// Services must be made beside it, each through Component. Properties refer to their IDs.
-	Services []nifi.Component
 	// Placeholder is why it must not start, where compiling it would not show that.
 	Placeholder string
 
@@ -55,6 +53,9 @@ func Component(c *nifi.Component, from Source) Result {
 	}
 	for i, f := range j.Unsupported {
 		j.Unsupported[i].Replacement = Replacement(j.Type, f.Property)
+		if j.cpp && j.Declared == nil && (j.class == "ExecuteSQL" || j.class == "QueryDatabaseTable") { // they write JSON
+			j.Unsupported[i].Replacement = j.class + "Record"
+		}
 	}
 	return j.Result
 }

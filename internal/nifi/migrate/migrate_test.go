@@ -9,6 +9,8 @@ import (
 	"github.com/weirflow/weir/internal/nifi"
 )
 
+const byPath = "Replacement Value Strategy=record-path-value"
+
 func TestClassesFindTheirType(t *testing.T) {
 	for class, want := range map[string]string{
 		"processors.kafka.pubsub.ConsumeKafkaRecord_2_6":            "ConsumeKafkaRecord",
@@ -79,6 +81,40 @@ func TestPropertiesComeOutAsNiFiRanThem(t *testing.T) {
 			notes: "Update Keys",
 		},
 		"so is a record step": {from: component(standard+"ConvertRecord", "2.11.0"), want: []string{"Failure Scope=flowfile"}},
+		"and a merge":         {from: component(standard+"MergeRecord", "2.11.0"), want: []string{"Failure Scope=flowfile"}},
+		"a DELETE matches every field": {
+			from: component(standard+"ConvertJSONToSQL", "1.28.1", "Statement Type=DELETE"),
+			want: []string{"Statement Type=DELETE", "Delete Matching=all-fields", "Missing Table Strategy=fail"},
+		},
+		"a query's records have JDBC's types": {
+			from: component(standard+"ExecuteSQLRecord", "1.28.1"), want: []string{"Time Types=milliseconds"},
+		},
+		"a backslash in a result escapes": {
+			from: component(standard+"ReplaceText", "1.28.1", "Replacement Value=${a}"),
+			want: []string{"Replacement Value=${a}", "Backslashes In Results=escape"},
+		},
+		"unchanged JSON is copied": {
+			from: component("json.JsonTreeReader", "1.28.1", "Date Format=yyyy"),
+			want: []string{"Date Format=yyyy", "Time Encoding=epoch-millis", "Inferred Fraction Type=double", "Unchanged Records=as-read"},
+		},
+		"NiFi 2 gives no key to what it cuts": {
+			from:  component("kafka.processors.PublishKafka", "2.11.0", "Topic Name=t", "Message Demarcator=\n", "Kafka Key=k"),
+			want:  []string{"Topic Name=t", "Kafka Key Attribute Encoding=do-not-add", "Message Demarcator=\n"},
+			notes: "Kafka Key",
+		},
+		"PutKafka": {
+			from: component("processors.kafka.PutKafka", "1.9.2", "Known Brokers=b:9092", "Topic Name=t", "Message Delimiter=;", "Kafka Key=${k}",
+				"Compression Codec=gzip", "Delivery Guarantee=1", "Max Buffer Size=5 MB", "Partition Strategy=Round Robin", "Client Name=c"),
+			want: []string{"Topic Name=t", "Kafka Brokers=b:9092", "Delivery Guarantee=1", "Transactions Enabled=false", "Compression Type=gzip",
+				"Acknowledgment Wait Time=30 secs", "Kafka Key=${k}", "Message Demarcator=;", "client.id=c"},
+		},
+		"date patterns and zones in RecordPaths": {
+			from: component(standard+"UpdateRecord", "1.28.1", byPath,
+				`/a=format(toDate(/l[0,1], 'yyyy#', 'PST'), "[dd]", "EDT")`, `/b=concat(format(/a, 'y'), '#', 'EDT')`),
+			want: []string{"Failure Scope=flowfile", byPath,
+				`/a=format(toDate(/l[0,1], 'yyyy\'#\'', 'PST'), "'['dd']'", "GMT")`, `/b=concat(format(/a, 'y'), '#', 'EDT')`},
+			notes: "/a",
+		},
 		"an attribute takes only a scalar": {
 			from: component(standard+"EvaluateJsonPath", "1.28.1", "Destination=flowfile-attribute", "Return Type=auto-detect", "a=$.a"),
 			want: []string{"Destination=flowfile-attribute", "Return Type=scalar", "a=$.a"},
@@ -90,8 +126,8 @@ func TestPropertiesComeOutAsNiFiRanThem(t *testing.T) {
 		"a CSV reader works nothing out": {
 			from: component("csv.CSVReader", "1.19.0", "Skip Header Line=false", "csv-reader-csv-parser=jackson-csv"),
 			want: []string{"Value Separator=,", `Escape Character=\`, "Treat First Line as Header=true", "Starting Row=1",
-				"Time Encoding=epoch-millis", "Infer Other Spellings=false"},
-			notes: "CSV Parser",
+				"Time Encoding=epoch-millis", "Inferred Fraction Type=double", "Infer Other Spellings=false"},
+			notes: "CSV Parser,Schema Access Strategy",
 		},
 		"a named CSV format has its own marks": {
 			from: component("csv.CSVRecordSetWriter", "1.19.0", "CSV Format=excel", "Value Separator=,", `Escape Character=\`),
@@ -101,6 +137,7 @@ func TestPropertiesComeOutAsNiFiRanThem(t *testing.T) {
 			from: component("json.JsonRecordSetWriter", "1.3.0", "Date Format=yyyy", "Time Format=HH", "Timestamp Format=[yyyy]'T'#HH"),
 			want: []string{"Schema Write Strategy=schema-name", "Schema Access Strategy=schema-name", "Date Format=yyyy", "Time Format=HH",
 				"Timestamp Format='['yyyy']T#'HH", "Allow Scientific Notation=true"},
+			notes: "Schema Access Strategy",
 		},
 		"a switch that became a choice": {
 			from: component("schemaregistry.services.AvroSchemaRegistry", "2.7.0", "Validate Field Names=false"),
@@ -177,10 +214,14 @@ func TestWhatNoSettingGivesIsNoted(t *testing.T) {
 		about string
 		noted bool
 	}{
-		{component(update, "2.11.0"), "a bad record", false},
-		{component("processors.standard.MergeRecord", "2.11.0"), "a bad record", true},
-		{component("processors.kafka.pubsub.PublishKafkaRecord_2_6", "1.28.1", "record-reader=r"), "a bad record", true},
-		{component(update, "2.11.0", "/a=format(/b, 'HH')"), "in UTC", true},
+		{component("processors.standard.QueryRecord", "2.11.0", "a=select avg (n) from FLOWFILE"), "AVG", true},
+		{component("processors.standard.QueryRecord", "2.11.0", "a=select n from FLOWFILE"), "AVG", false},
+		{component(update, "1.28.1", "/a=${b:toDate('yyyy')}"), "after its pattern", true},
+		{component(update, "2.11.0", "/a=${b:toDate('yyyy')}"), "after its pattern", false},
+		{component("csv.CSVReader", "2.11.0"), "00420", true},
+		{component("csv.CSVReader", "2.11.0", "Schema Access Strategy=schema-name"), "rounds", true},
+		{component("processors.kafka.pubsub.PublishKafka_2_6", "1.28.1"), "waited for", true},
+		{component(update, "2.11.0", byPath, "/a=format(/b, 'HH')"), "in UTC", true},
 		{component(update, "2.11.0", "/a=${now():format('HH')}"), "in UTC", false},
 		{component("json.JsonTreeReader", "2.11.0", "Timestamp Format=HH:mm'Z'"), "in UTC", true},
 		{component("json.JsonTreeReader", "2.11.0", "Timestamp Format=HH:mmXXX"), "in UTC", false},
@@ -188,6 +229,23 @@ func TestWhatNoSettingGivesIsNoted(t *testing.T) {
 		notes := migrated(c.from).Notes
 		if slices.ContainsFunc(notes, func(f nifi.Finding) bool { return strings.Contains(f.Reason, c.about) }) != c.noted {
 			t.Errorf("%v gives the notes %v", c.from.Properties, notes)
+		}
+	}
+}
+
+func TestMiNiFisQueryHasANearReplacement(t *testing.T) {
+	if r := migrated(component("minifi.processors.QueryDatabaseTable", "")); r.Unsupported[0].Replacement != "QueryDatabaseTableRecord" {
+		t.Errorf("unsupported: %v", r.Unsupported)
+	}
+}
+
+func TestOnlyMySQLHasFlags(t *testing.T) {
+	for url, want := range map[string]int{"jdbc:postgresql://db/shop": 0, "jdbc:mariadb://db/shop": 1, "#{url}": 1} {
+		pool := func(string) *nifi.Component {
+			return component("dbcp.DBCPConnectionPool", "1.28.1", "Database Connection URL="+url)
+		}
+		if r := Component(component("processors.standard.ExecuteSQL", "1.28.1"), Source{Catalog: builtins(), Service: pool}); len(r.Notes) != want {
+			t.Errorf("%s gives the notes %v", url, r.Notes)
 		}
 	}
 }

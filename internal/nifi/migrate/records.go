@@ -34,7 +34,6 @@ func recordFamily() family {
 					always("Treat First Line as Header", "true"), // whatever the file says, as in NiFi
 					needless("Ignore CSV Header Column Names", "the names come from the header")),
 				otherwise("Treat First Line as Header", "false"),
-				differs("", "a row with values past the last column fails; NiFi drops those values"),
 			}, csvFile...),
 			"CSVRecordLookupService":     csvFile,
 			"SimpleCsvFileLookupService": csvFile,
@@ -51,8 +50,11 @@ func recordFamily() family {
 			"FreeFormTextRecordSetWriter": {
 				otherwise("Date Format", "yyyy-MM-dd"), otherwise("Time Format", "HH:mm:ss"), otherwise("Timestamp Format", "yyyy-MM-dd HH:mm:ss"),
 			},
-			"JsonPathReader":      {namedSchema},
-			"JsonTreeReader":      {namedSchema},
+			"JsonPathReader": {namedSchema},
+			"JsonTreeReader": {
+				namedSchema,
+				when(convertsValues, otherwise("Unchanged Records", "as-read")),
+			},
 			"JsonRecordSetWriter": append([]rule{scientificNotation}, textWriter...),
 			"QueryRecord":         {needless("cache-schema", "NiFi ignores it too", "true", "false")},
 			"ValidateRecord":      {changed(strategy, "schema-name-property", "schema-name")},
@@ -65,8 +67,9 @@ func recordFamily() family {
 		},
 		everywhere: []rule{
 			when(not(allSet("Date Format", "Time Format", "Timestamp Format")), when(isNiFis, otherwise("Time Encoding", "epoch-millis"))),
-			when(isNiFis, otherwise("Infer Other Spellings", "false"), otherwise("Failure Scope", "flowfile")),
-			when(failsByRecord, differs("", "a bad record goes to failure alone, and the others go on; in NiFi its whole FlowFile fails")),
+			when(isNiFis, otherwise("Infer Other Spellings", "false"), otherwise("Failure Scope", "flowfile"),
+				otherwise("Inferred Fraction Type", "double")),
+			when(isNiFis, when(is(strategy, "inherit-record-schema"), otherwise("Mixed Number Type", "double"))),
 			when(usesMachineZone, differs("", "a time that is read or written without a zone is in UTC; NiFi may take its machine's zone")),
 		},
 		nearest: map[string]replacement{
@@ -97,16 +100,8 @@ func recordFamily() family {
 	}
 }
 
-// failsByRecord holds for the steps that set a bad record aside, and have no Failure Scope to say otherwise.
-func failsByRecord(j *job) bool {
-	return j.Type == "MergeRecord" || strings.HasPrefix(j.Type, "PublishKafka") && j.is("Record Reader")
-}
-
-// dateFunction finds RecordPath's toDate and format, which unlike the Expression Language's follow no colon.
-var dateFunction = regexp.MustCompile(`(^|[^:\w])(toDate|format)\s*\(`)
-
 func usesMachineZone(j *job) bool {
-	if slices.Contains([]string{"LookupRecord", "PartitionRecord", "UpdateRecord"}, j.Type) {
+	if takesRecordPaths(j) {
 		return slices.ContainsFunc(j.Properties, func(p nifi.Property) bool { return dateFunction.MatchString(p.Value) })
 	}
 	pattern := j.given("Timestamp Format")
@@ -114,6 +109,11 @@ func usesMachineZone(j *job) bool {
 }
 
 var quotedText = regexp.MustCompile(`'[^']*'`)
+
+// convertsValues holds for a reader whose values may say something else than its text.
+func convertsValues(j *job) bool {
+	return !isAlways("Schema Access Strategy", "infer-schema")(j) || anySet("Date Format", "Time Format", "Timestamp Format")(j)
+}
 
 // csvMarks writes out NiFi's separator and escape, where Weir would look for the one and do without the other.
 func csvMarks(j *job) {
