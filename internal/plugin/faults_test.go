@@ -88,6 +88,9 @@ type Moody struct {
 
 func (p *Moody) Open(ctx context.Context, env *sdk.Env) error {
 	if p.first(p.Fuses, "fuse") {
+		if !p.first(2, "quick") && p.first(1, "slow") { // the life that has the last trial
+			time.Sleep(time.Second)
+		}
 		time.AfterFunc(50*time.Millisecond, crash)
 	}
 	return p.moods.Open(ctx, env)

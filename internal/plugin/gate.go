@@ -72,8 +72,9 @@ func (c *process) admitTrial(ctx context.Context, trial *txn.Trial) (leave func(
 	p.mu.Lock()
 	proof := min(2*p.lastLife, maxProof)
 	p.mu.Unlock()
-	// A process that ends by itself, or is killed, will have done so again after twice its last life.
-	if alive := c.link.Cause() == nil; trial.Last && !sleep(ctx, c.link.Broken(), proof-time.Since(c.started)) && alive && ctx.Err() == nil {
+	// A process that ends by itself, or is killed, will have done so again after twice its last life. That counts from
+	// now, as the time that it takes to start and open varies.
+	if alive := c.link.Cause() == nil; trial.Last && !sleep(ctx, c.link.Broken(), proof) && alive && ctx.Err() == nil {
 		trial.Cleared.Store(true)
 	}
 
