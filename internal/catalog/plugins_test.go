@@ -78,9 +78,9 @@ func TestANameFindsItsVersion(t *testing.T) {
 func TestAPluginTakesNoNameOfAnothers(t *testing.T) {
 	c, present := admitted(t, "acme 1.0.0 Enrich Augment")
 	for spec, want := range map[string]string{
-		"other 2.0.0 Enrich":       "the plug-in acme",
-		"other 2.0.0 Augment":      "the plug-in acme",
-		"acme 1.0.0 Fine Enrich":   "both Enrich and Fine",
+		"other 2.0.0 Enrich":     "the plug-in acme",
+		"other 2.0.0 Augment":    "the plug-in acme",
+		"acme 1.0.0 Fine Enrich": "both Enrich and Fine",
 	} {
 		if _, err := present.Admit(from(spec)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", spec, err)

@@ -91,7 +91,7 @@ func (p Project) Write(parent string, sdk fs.FS) error {
 }
 
 func (p Project) fill(dir string, sdk fs.FS) error {
-	names := strings.NewReplacer("{{name}}", p.Name, "{{Type}}", p.Type, "{{Kind}}", strings.ToUpper(p.Kind[:1])+p.Kind[1:], 
+	names := strings.NewReplacer("{{name}}", p.Name, "{{Type}}", p.Type, "{{Kind}}", strings.ToUpper(p.Kind[:1])+p.Kind[1:],
 		"{{module}}", p.module(), "{{noun}}", p.Noun())
 	for file, template := range map[string]string{
 		"main.go": "main.go", p.Noun() + ".go": p.Kind + ".go", p.Noun() + "_test.go": p.Kind + "_test.go",
