@@ -18,7 +18,7 @@ func TestClassesFindTheirType(t *testing.T) {
 		"processors.kafka.PutKafka":                                 "PublishKafka",
 		"distributed.cache.client.DistributedMapCacheClientService": "MapCacheClientService",
 		"=org::apache::nifi::minifi::processors::LogAttribute":      "LogAttribute",
-		"minifi.processors.ExecuteSQL":                              "",
+		"minifi.processors.PutSQL":                                  "",
 		"processors.custom.PutFile":                                 "",
 		"processors.standard.TextReader":                            "",
 		"processors.standard.NoSuchThing":                           "",
