@@ -34,7 +34,7 @@ type build struct {
 // compile makes the flow of a resolved definition. Without host it reads nothing of the machine.
 func (s *service) compile(d Definition, all used, host bool) (*build, error) {
 	b := &build{mark: mark{Definition: d, Connected: map[string]int64{}}, endpoints: all}
-	b.options = flow.Options{Catalog: s.Catalog, Host: host, Advise: advice.For}
+	b.options = flow.Options{Catalog: s.Catalog.Builtin(), Host: host, Advise: advice.For}
 	if host {
 		b.options.Inspect = advice.ScriptFile
 	}

@@ -152,7 +152,7 @@ func (s *service) copy(ctx context.Context, t *task, in *struct {
 		d.Options["group"] = group + "-" + db.NewID()
 	}
 	if read := maps.Clone(d.Set[synctask.ReadStep]); read != nil {
-		reader, _ := s.Catalog.Find("CaptureChangeMySQL")
+		reader, _ := s.Catalog.Builtin().Find("CaptureChangeMySQL")
 		maps.DeleteFunc(read, func(name, _ string) bool {
 			return reader != nil && reader.Property(name) != nil && reader.Property(name).Name == "Server ID"
 		})

@@ -42,7 +42,7 @@ func (s *Store) probe(ctx context.Context, e *Saved) (*synctask.Probe, error) {
 	if e.Kind() == Folder && host {
 		return nil, nil
 	}
-	probe, faults := form.Probe(flow.Options{Catalog: s.core.Catalog, Host: host})
+	probe, faults := form.Probe(flow.Options{Catalog: s.core.Catalog.Builtin(), Host: host})
 	if probe == nil {
 		return nil, Refusal(faults...)
 	}
