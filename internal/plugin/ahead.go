@@ -9,7 +9,7 @@ import (
 
 // A batch crosses in slices, so that the plug-in works on one while Weir sends the next and takes over the last.
 const (
-	sliceFiles = 512
+	sliceFiles = 1024
 	sliceBytes = 256 << 10
 )
 
