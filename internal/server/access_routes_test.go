@@ -352,13 +352,14 @@ func versionProbes() []probe {
 
 func nifiProbes() []probe {
 	file := `"dryRun": true, "base64": "` + base64.StdEncoding.EncodeToString([]byte(`{"flowContents": {"name": "imported"}}`)) + `"`
+	noReport := traits{status: http.StatusUnprocessableEntity} // the flow was not imported, which only those who may learn
 	return []probe{
 		send("POST /nifi/import", ofServer(edit), `{`+file+`}`),
 		send("POST /flows/{flow}/nifi/import", ofOurs(edit), `{"revision": {revision}, "parent": "ours", `+file+`}`).after(findRevision),
 		send("POST /flows/{flow}/nifi/import", ofResource(edit), `{"revision": {revision}, `+file+`}`),
 		get("/flows/{flow}/nifi/reports", ofAnyGroup(view)),
-		send("POST /flows/{flow}/nifi/reports/dismiss", ofOurs(edit), `{"revision": {revision}, "dryRun": true, "group": "ours"}`),
-		send("POST /flows/{flow}/nifi/reports/dismiss", ofResource(edit), `{"revision": {revision}, "dryRun": true}`),
+		send("POST /flows/{flow}/nifi/reports/dismiss", ofOurs(edit), `{"revision": {revision}, "dryRun": true, "group": "ours"}`).with(noReport),
+		send("POST /flows/{flow}/nifi/reports/dismiss", ofResource(edit), `{"revision": {revision}, "dryRun": true}`).with(noReport),
 		look("/flows/{flow}/nifi/export", ofResource(view)),
 	}
 }

@@ -17,6 +17,7 @@ import {
 
 test("the YAML view stays in step with the drawing, and is checked while typing", async ({ page, weir, faults }) => {
   faults.expectRefusal(422, "/text");
+  faults.expectRefusal(422, "/nifi/import");
   const flow = await weir.flow("orders", line);
   const panel = yamlPanel(page);
   const check = panel.getByRole("region", { name: "Check of the text" });
@@ -72,14 +73,14 @@ test("the YAML view stays in step with the drawing, and is checked while typing"
   }
   await open(Buffer.from(clean, "latin1"));
   await expect(notices(page)).toContainText("flow.yaml was not opened: line 3 is not UTF-8 text");
-  await open(gzipSync(clean));
-  await expect(notices(page)).toContainText("line 1 is not UTF-8 text");
   await open(Buffer.from(clean.replace("  only", "\tonly")));
   await expect(check).toContainText("Line 5 this line is indented with a tab");
   await open(utf16());
   await panel.getByRole("button", { name: "Apply" }).click();
   await expect(node(page, "only")).toBeVisible();
   expect(await textOf(weir, flow)).toBe(clean);
+  await open(gzipSync(clean));
+  await expect(page.getByRole("alert")).toContainText("one of Weir's own files, compressed; unpack it");
 });
 
 test("losing the server shows as stale, loses no typing, and recovers by itself", { tag: "@slow" }, async ({

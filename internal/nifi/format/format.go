@@ -46,6 +46,8 @@ func Read(data []byte) (*nifi.Flow, error) {
 		return nil, errors.New("the file is empty")
 	case start[0] == '<':
 		return readXML(text)
+	case isWeir(text) && isGzip(data):
+		return nil, errors.New("this is one of Weir's own files, compressed; unpack it")
 	case isWeir(text):
 		return nil, errors.New("this is one of Weir's own files, and needs no import")
 	case start[0] == '{':
