@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -39,6 +40,9 @@ func (m moods) first(times int, name string) bool {
 	return false
 }
 
+// doomed says that this process is about to be killed.
+var doomed atomic.Bool
+
 func crash() {
 	go panic("a goroutine gave up")
 	select {}
@@ -48,6 +52,7 @@ func (m moods) obey(ctx context.Context, text string) error {
 	if mood, once := strings.CutSuffix(text, " once"); once && m.first(1, mood) {
 		text = mood
 		if fuse, err := time.ParseDuration(strings.TrimPrefix(mood, "killed in ")); err == nil {
+			doomed.Store(true)
 			time.AfterFunc(fuse, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL) })
 		}
 	}
@@ -61,6 +66,10 @@ func (m moods) obey(ctx context.Context, text string) error {
 		select {}
 	case "hang":
 		select {}
+	case "await a kill":
+		if doomed.Load() {
+			select {}
+		}
 	case "slow":
 		time.Sleep(200 * time.Millisecond)
 	case "halt":

@@ -24,9 +24,10 @@ func killedSoon(seed int) string {
 	return fmt.Sprintf("killed in %dns once", rand.New(rand.NewPCG(uint64(seed), 1)).IntN(2_000_000))
 }
 
-// putKillers puts count FlowFiles, of which three have the process killed soon.
+// putKillers puts count FlowFiles, of which three have the process killed soon. The last keeps a busy machine from
+// finishing before the kill.
 func putKillers(r *sdktest.Runner, count int) (all []string) {
-	killers := map[int]string{}
+	killers := map[int]string{count - 1: "await a kill"}
 	for i := 1; i <= 3; i++ {
 		killers[i*count/5] = killedSoon(i * count)
 	}
