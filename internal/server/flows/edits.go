@@ -11,19 +11,20 @@ import (
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/flow/edit"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
 
 func (r routes) mountEdits() {
 	const tag = "edits"
 	api.JSON(r.API, api.Route{ID: "edit-flow", Pattern: "POST /flows/{flow}/edits", Tag: tag, Needs: inFlow(access.Edit), MaxBody: api.LargeBody,
-		Summary: "Make a batch of edits, all or none", Help: "Only the steps that change pause."}, withFlow(r, r.edit))
+		Summary: "Make a batch of edits, all or none", Help: "Only the steps that change pause."}, core.WithFlow(r.Core, r.edit))
 	api.JSON(r.API, api.Route{ID: "get-flow-text", Pattern: "GET /flows/{flow}/text", Tag: tag, Needs: onFlow(access.View), Audit: api.Always,
-		Summary: "Show a flow as the file that `weir run` takes, without its secrets"}, withFlow(r, getText))
+		Summary: "Show a flow as the file that `weir run` takes, without its secrets"}, core.WithFlow(r.Core, getText))
 	api.JSON(r.API, api.Route{ID: "set-flow-text", Pattern: "PUT /flows/{flow}/text", Tag: tag, Needs: onFlow(access.Edit), MaxBody: api.LargeBody,
-		Summary: "Make a flow what a file says", Help: "Only the steps that change pause."}, withFlow(r, r.setText))
+		Summary: "Make a flow what a file says", Help: "Only the steps that change pause."}, core.WithFlow(r.Core, r.setText))
 	api.JSON(r.API, api.Route{ID: "copy-parts", Pattern: "POST /flows/{flow}/copy", Tag: tag, Needs: inFlow(access.View),
-		Summary: "Give some parts of a group as text to paste, without secrets"}, withFlow(r, r.copyParts))
+		Summary: "Give some parts of a group as text to paste, without secrets"}, core.WithFlow(r.Core, r.copyParts))
 }
 
 // Values are what a request gives a flow's parameters.

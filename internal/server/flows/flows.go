@@ -51,17 +51,6 @@ type Confirming struct {
 	Confirm bool `query:"confirm" doc:"Go ahead, whatever is lost."`
 }
 
-// withFlow gives a handler the flow of its path.
-func withFlow[In, Out any](r routes, handle func(context.Context, *workspace.Flow, *In) (Out, error)) func(context.Context, *In) (Out, error) {
-	return func(ctx context.Context, in *In) (out Out, err error) {
-		f, err := r.Flows.Flow(ctx)
-		if err != nil {
-			return out, err
-		}
-		return handle(ctx, f, in)
-	}
-}
-
 func (r routes) mountFlows() {
 	const tag = "flows"
 	api.JSON(r.API, api.Route{ID: "list-flows", Pattern: "GET /flows", Tag: tag, Needs: api.Filtered(),
@@ -69,12 +58,12 @@ func (r routes) mountFlows() {
 	api.JSON(r.API, api.Route{ID: "create-flow", Pattern: "POST /flows", Tag: tag, Needs: api.OnServer(access.Edit), MaxBody: api.LargeBody,
 		Status: http.StatusCreated, Summary: "Make a flow, empty or from a file"}, r.create)
 	api.JSON(r.API, api.Route{ID: "get-flow", Pattern: "GET /flows/{flow}", Tag: tag, Needs: inFlow(access.View), Audit: api.Always,
-		Summary: "Show a flow's groups, steps, connections, services and problems"}, withFlow(r, r.get))
+		Summary: "Show a flow's groups, steps, connections, services and problems"}, core.WithFlow(r.Core, r.get))
 	api.Do(r.API, api.Route{ID: "delete-flow", Pattern: "DELETE /flows/{flow}", Tag: tag, Needs: onFlow(access.Admin),
 		Summary: "Delete a flow, with its data and revisions"}, r.delete)
 	api.JSON(r.API, api.Route{ID: "set-flow-host", Pattern: "PUT /flows/{flow}/host", Tag: tag, Needs: onFlow(access.Admin),
 		Summary: "Let a flow use the server's files, commands and environment, or take that back",
-		Help:    "Only an admin of the whole server can give it."}, withFlow(r, r.setHost))
+		Help:    "Only an admin of the whole server can give it."}, core.WithFlow(r.Core, r.setHost))
 }
 
 // Summary is a flow in a list.

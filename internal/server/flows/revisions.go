@@ -9,21 +9,22 @@ import (
 	"github.com/weirflow/weir/internal/access"
 	"github.com/weirflow/weir/internal/flow/edit"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
 
 func (r routes) mountRevisions() {
 	const tag = "edits"
 	api.JSON(r.API, api.Route{ID: "list-revisions", Pattern: "GET /flows/{flow}/revisions", Tag: tag, Needs: inFlow(access.View),
-		Summary: "List a flow's revisions, newest first"}, withFlow(r, listRevisions))
+		Summary: "List a flow's revisions, newest first"}, core.WithFlow(r.Core, listRevisions))
 	api.JSON(r.API, api.Route{ID: "diff-revisions", Pattern: "GET /flows/{flow}/diff", Tag: tag, Needs: inFlow(access.View), Audit: api.Always,
-		Summary: "List what differs between two revisions"}, withFlow(r, r.diff))
+		Summary: "List what differs between two revisions"}, core.WithFlow(r.Core, r.diff))
 	api.JSON(r.API, api.Route{ID: "undo-edit", Pattern: "POST /flows/{flow}/undo", Tag: tag, Needs: inFlow(access.Edit),
-		Summary: "Take back the last edit, as a new revision"}, withFlow(r, travelling((*workspace.Flow).Undo)))
+		Summary: "Take back the last edit, as a new revision"}, core.WithFlow(r.Core, travelling((*workspace.Flow).Undo)))
 	api.JSON(r.API, api.Route{ID: "redo-edit", Pattern: "POST /flows/{flow}/redo", Tag: tag, Needs: inFlow(access.Edit),
-		Summary: "Make again the edit that was last taken back"}, withFlow(r, travelling((*workspace.Flow).Redo)))
+		Summary: "Make again the edit that was last taken back"}, core.WithFlow(r.Core, travelling((*workspace.Flow).Redo)))
 	api.JSON(r.API, api.Route{ID: "restore-revision", Pattern: "POST /flows/{flow}/restore", Tag: tag, Needs: inFlow(access.Edit),
-		Summary: "Go back to an earlier revision, as a new one"}, withFlow(r, restore))
+		Summary: "Go back to an earlier revision, as a new one"}, core.WithFlow(r.Core, restore))
 }
 
 // Revisions is a page of a flow's history.

@@ -11,6 +11,7 @@ import (
 	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
 
@@ -18,16 +19,16 @@ func (r routes) mountRunning() {
 	const tag = "running"
 	act := func(verb, summary string, do func(*workspace.Flow, context.Context, ...string) error) {
 		api.JSON(r.API, api.Route{ID: verb + "-flow", Pattern: "POST /flows/{flow}/" + verb, Tag: tag, Needs: inFlow(access.Operate), Summary: summary},
-			withFlow(r, acting(do)))
+			core.WithFlow(r.Core, acting(do)))
 	}
 	act("start", "Start a flow, or some of its steps and groups", (*workspace.Flow).Start)
 	act("stop", "Let a flow, or some of its steps and groups, finish their batches and close", (*workspace.Flow).Stop)
 	act("pause", "Hold a flow or some of its steps and groups, which stay connected", (*workspace.Flow).Pause)
 	act("resume", "Release what was paused", (*workspace.Flow).Resume)
 	api.JSON(r.API, api.Route{ID: "run-step-once", Pattern: "POST /flows/{flow}/run-once", Tag: tag, Needs: inFlow(access.Operate),
-		Summary: "Let a stopped step take one FlowFile, or a source poll once"}, withFlow(r, runOnce))
+		Summary: "Let a stopped step take one FlowFile, or a source poll once"}, core.WithFlow(r.Core, runOnce))
 	api.JSON(r.API, api.Route{ID: "list-flow-runs", Pattern: "GET /flows/{flow}/runs", Tag: tag, Needs: onFlow(access.View),
-		Summary: "List a flow's runs with their counts, newest first"}, withFlow(r, listRuns))
+		Summary: "List a flow's runs with their counts, newest first"}, core.WithFlow(r.Core, listRuns))
 }
 
 // Chosen is what is started, stopped, paused or resumed.

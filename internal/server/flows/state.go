@@ -7,6 +7,7 @@ import (
 	"github.com/weirflow/weir/internal/access"
 	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/workspace"
 	"github.com/weirflow/weir/internal/term"
 )
@@ -14,11 +15,11 @@ import (
 func (r routes) mountState() {
 	const tag = "state"
 	api.JSON(r.API, api.Route{ID: "get-step-state", Pattern: "GET /flows/{flow}/state", Tag: tag, Needs: inFlow(access.View).WithData(),
-		Summary: "Show what a step has saved, such as its positions"}, withFlow(r, getState))
+		Summary: "Show what a step has saved, such as its positions"}, core.WithFlow(r.Core, getState))
 	api.Do(r.API, api.Route{ID: "clear-step-state", Pattern: "DELETE /flows/{flow}/state", Tag: tag, Needs: inFlow(access.Operate),
 		Summary: "Make a step start afresh"}, r.clearState)
 	api.JSON(r.API, api.Route{ID: "seek-step", Pattern: "POST /flows/{flow}/seek", Tag: tag, Needs: inFlow(access.Operate).WithData(),
-		Summary: "Move a source to a time, offset, GTID, cursor value or its start"}, withFlow(r, seek))
+		Summary: "Move a source to a time, offset, GTID, cursor value or its start"}, core.WithFlow(r.Core, seek))
 }
 
 // OfStep is a step of a flow.

@@ -7,12 +7,13 @@ import (
 	"github.com/weirflow/weir/internal/access"
 	"github.com/weirflow/weir/internal/flow/edit"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
 
 func (r routes) mountUsage() {
 	api.JSON(r.API, api.Route{ID: "get-flow-usage", Pattern: "GET /flows/{flow}/usage", Tag: "parameters", Needs: inFlow(access.View), Audit: api.Always,
-		Summary: "List a flow's parameters, variables and services, with who uses each and which are overridden"}, withFlow(r, r.usage))
+		Summary: "List a flow's parameters, variables and services, with who uses each and which are overridden"}, core.WithFlow(r.Core, r.usage))
 }
 
 // Usage is who uses what. Of a group around those that you may see, it has only the names.

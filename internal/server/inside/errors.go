@@ -15,31 +15,32 @@ import (
 	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/internal/redact"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
 
 func (r routes) mountErrors() {
 	const tag = "errors"
 	api.JSON(r.API, api.Route{ID: "list-errors", Pattern: "GET /flows/{flow}/errors", Tag: tag, Needs: Needs(seeing),
-		Summary: "Page and filter the error queue, oldest first"}, WithFlow(r.Core, listErrors))
+		Summary: "Page and filter the error queue, oldest first"}, core.WithFlow(r.Core, listErrors))
 	api.JSON(r.API, api.Route{ID: "count-errors", Pattern: "GET /flows/{flow}/errors/counts", Tag: tag, Needs: Needs(access.Rights{Role: access.View}),
-		Summary: "Count the error queue by step and kind, with none of its data"}, WithFlow(r.Core, countErrors))
+		Summary: "Count the error queue by step and kind, with none of its data"}, core.WithFlow(r.Core, countErrors))
 	api.JSON(r.API, api.Route{ID: "group-errors", Pattern: "GET /flows/{flow}/errors/causes", Tag: tag, Needs: Needs(seeing),
-		Summary: "Group the error queue by cause, the commonest first"}, WithFlow(r.Core, groupErrors))
+		Summary: "Group the error queue by cause, the commonest first"}, core.WithFlow(r.Core, groupErrors))
 	api.Download(r.API, api.Route{ID: "export-errors", Pattern: "GET /flows/{flow}/errors/export", Tag: tag, Needs: Needs(seeing),
-		Summary: "Download entries of the error queue with their content"}, WithFlow(r.Core, exportErrors))
+		Summary: "Download entries of the error queue with their content"}, core.WithFlow(r.Core, exportErrors))
 	api.JSON(r.API, api.Route{ID: "retry-errors", Pattern: "POST /flows/{flow}/errors/retry", Tag: tag, Needs: Needs(operating), MaxBody: maxChoice,
-		Summary: "Give entries back to the steps that failed them"}, WithFlow(r.Core, retryErrors))
+		Summary: "Give entries back to the steps that failed them"}, core.WithFlow(r.Core, retryErrors))
 	api.JSON(r.API, api.Route{ID: "drop-errors", Pattern: "POST /flows/{flow}/errors/drop", Tag: tag, Needs: Needs(operating), MaxBody: maxChoice,
-		Summary: "Drop entries of the error queue, for good"}, WithFlow(r.Core, dropErrors))
+		Summary: "Drop entries of the error queue, for good"}, core.WithFlow(r.Core, dropErrors))
 	api.JSON(r.API, api.Route{ID: "get-error", Pattern: "GET /flows/{flow}/errors/{id}", Tag: tag, Needs: Needs(seeing),
-		Summary: "Show an entry of the error queue"}, WithFlow(r.Core, getError))
+		Summary: "Show an entry of the error queue"}, core.WithFlow(r.Core, getError))
 	api.JSON(r.API, api.Route{ID: "view-error", Pattern: "GET /flows/{flow}/errors/{id}/content", Tag: tag, Needs: Needs(seeing),
-		Summary: "Show a page of an entry's content"}, WithFlow(r.Core, viewError))
+		Summary: "Show a page of an entry's content"}, core.WithFlow(r.Core, viewError))
 	api.Download(r.API, api.Route{ID: "download-error", Pattern: "GET /flows/{flow}/errors/{id}/download", Tag: tag, Needs: Needs(seeing),
-		Summary: "Download an entry's content"}, WithFlow(r.Core, downloadError))
+		Summary: "Download an entry's content"}, core.WithFlow(r.Core, downloadError))
 	api.JSON(r.API, api.Route{ID: "retry-edited-error", Pattern: "POST /flows/{flow}/errors/{id}/retry", Tag: tag, Needs: Needs(editing), MaxBody: api.LargeBody,
-		Summary: "Give the step that failed an entry an edited copy in its place"}, WithFlow(r.Core, retryEdited))
+		Summary: "Give the step that failed an entry an edited copy in its place"}, core.WithFlow(r.Core, retryEdited))
 }
 
 // maxChoice holds the most ids that a request may name.

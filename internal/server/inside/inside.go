@@ -2,7 +2,6 @@
 package inside
 
 import (
-	"context"
 	"errors"
 
 	"github.com/weirflow/weir/internal/access"
@@ -36,17 +35,6 @@ func Needs(rights access.Rights) api.Need {
 // InPath is the flow that a route is about.
 type InPath struct {
 	Flow string `path:"flow" doc:"The flow's id or name."`
-}
-
-// WithFlow gives a handler the flow of its path.
-func WithFlow[In, Out any](c *core.Core, handle func(context.Context, *workspace.Flow, *In) (Out, error)) func(context.Context, *In) (Out, error) {
-	return func(ctx context.Context, in *In) (out Out, err error) {
-		f, err := c.Flows.Flow(ctx)
-		if err != nil {
-			return out, err
-		}
-		return handle(ctx, f, in)
-	}
 }
 
 // errEnough ends a scan that has all it needs.

@@ -11,23 +11,24 @@ import (
 	"github.com/weirflow/weir/internal/plan"
 	"github.com/weirflow/weir/internal/redact"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
 
 func (r routes) mountQueues() {
 	const tag = "queues"
 	api.JSON(r.API, api.Route{ID: "list-queue", Pattern: "GET /flows/{flow}/queue", Tag: tag, Needs: Needs(seeing),
-		Summary: "Page and filter a queue, in order of arrival"}, WithFlow(r.Core, listQueue))
+		Summary: "Page and filter a queue, in order of arrival"}, core.WithFlow(r.Core, listQueue))
 	api.JSON(r.API, api.Route{ID: "get-queued", Pattern: "GET /flows/{flow}/queue/{entry}", Tag: tag, Needs: Needs(seeing),
-		Summary: "Show a queued FlowFile"}, WithFlow(r.Core, getQueued))
+		Summary: "Show a queued FlowFile"}, core.WithFlow(r.Core, getQueued))
 	api.JSON(r.API, api.Route{ID: "view-queued", Pattern: "GET /flows/{flow}/queue/{entry}/content", Tag: tag, Needs: Needs(seeing),
-		Summary: "Show a page of a queued FlowFile's content"}, WithFlow(r.Core, viewQueued))
+		Summary: "Show a page of a queued FlowFile's content"}, core.WithFlow(r.Core, viewQueued))
 	api.Download(r.API, api.Route{ID: "download-queued", Pattern: "GET /flows/{flow}/queue/{entry}/download", Tag: tag, Needs: Needs(seeing),
-		Summary: "Download a queued FlowFile's content"}, WithFlow(r.Core, downloadQueued))
+		Summary: "Download a queued FlowFile's content"}, core.WithFlow(r.Core, downloadQueued))
 	api.JSON(r.API, api.Route{ID: "drop-queued", Pattern: "POST /flows/{flow}/queue/drop", Tag: tag, Needs: Needs(operating),
-		Summary: "Drop FlowFiles from a queue, for good"}, WithFlow(r.Core, dropQueued))
+		Summary: "Drop FlowFiles from a queue, for good"}, core.WithFlow(r.Core, dropQueued))
 	api.JSON(r.API, api.Route{ID: "move-queued", Pattern: "POST /flows/{flow}/queue/move", Tag: tag, Needs: Needs(operating),
-		Summary: "Move FlowFiles to the end of another queue", Help: "It needs the rights on both queues."}, WithFlow(r.Core, moveQueued))
+		Summary: "Move FlowFiles to the end of another queue", Help: "It needs the rights on both queues."}, core.WithFlow(r.Core, moveQueued))
 }
 
 // Queue names a connection's queue.

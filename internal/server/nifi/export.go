@@ -10,13 +10,14 @@ import (
 	"github.com/weirflow/weir/internal/nifi/export"
 	"github.com/weirflow/weir/internal/nifi/format"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/flows"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
 
 func (r routes) mountExport() {
 	api.JSON(r.API, api.Route{ID: "export-to-nifi", Pattern: "GET /flows/{flow}/nifi/export", Tag: tag, Needs: api.On(workspace.FlowKind, access.View),
-		Audit: api.Always, Summary: "Give a flow as a NiFi 2 flow definition, without its secrets, and say what NiFi lacks"}, withFlow(r, r.export))
+		Audit: api.Always, Summary: "Give a flow as a NiFi 2 flow definition, without its secrets, and say what NiFi lacks"}, core.WithFlow(r.Core, r.export))
 }
 
 // Exported is a flow for NiFi.

@@ -13,6 +13,7 @@ import (
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/flow/edit"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/flows"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
@@ -24,7 +25,7 @@ func (r routes) mountImport() {
 	api.JSON(r.API, api.Route{ID: "import-nifi-as-flow", Pattern: "POST /nifi/import", Tag: tag, Needs: api.OnServer(access.Edit), MaxBody: maxBody,
 		Status: http.StatusCreated, Summary: "Make a new flow from one of NiFi's files", Help: help}, r.importFlow)
 	api.JSON(r.API, api.Route{ID: "import-nifi-into-flow", Pattern: "POST /flows/{flow}/nifi/import", Tag: tag, Needs: inFlow(access.Edit), MaxBody: maxBody,
-		Summary: "Add one of NiFi's files to a flow, as one edit", Help: help}, withFlow(r, r.importInto))
+		Summary: "Add one of NiFi's files to a flow, as one edit", Help: help}, core.WithFlow(r.Core, r.importInto))
 }
 
 // FlowImport is a file to make a flow from.

@@ -2,8 +2,6 @@
 package nifi
 
 import (
-	"context"
-
 	"github.com/weirflow/weir/internal/access"
 	"github.com/weirflow/weir/internal/server/api"
 	"github.com/weirflow/weir/internal/server/core"
@@ -36,14 +34,3 @@ func Mount(c *core.Core) error {
 }
 
 func inFlow(role access.Role) api.Need { return api.Within(workspace.FlowKind, role) }
-
-// withFlow gives a handler the flow of its path.
-func withFlow[In, Out any](r routes, handle func(context.Context, *workspace.Flow, *In) (Out, error)) func(context.Context, *In) (Out, error) {
-	return func(ctx context.Context, in *In) (out Out, err error) {
-		f, err := r.Flows.Flow(ctx)
-		if err != nil {
-			return out, err
-		}
-		return handle(ctx, f, in)
-	}
-}

@@ -9,15 +9,16 @@ import (
 
 	"github.com/weirflow/weir/internal/access"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/flows"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
 
 func (r routes) mountReports() {
 	api.JSON(r.API, api.Route{ID: "list-nifi-reports", Pattern: "GET /flows/{flow}/nifi/reports", Tag: tag, Needs: inFlow(access.View),
-		Summary: "Show what a flow's imports from NiFi met, and what has been put right since"}, withFlow(r, r.listReports))
+		Summary: "Show what a flow's imports from NiFi met, and what has been put right since"}, core.WithFlow(r.Core, r.listReports))
 	api.JSON(r.API, api.Route{ID: "dismiss-nifi-report", Pattern: "POST /flows/{flow}/nifi/reports/dismiss", Tag: tag, Needs: inFlow(access.Edit),
-		Summary: "Put the report of an import away, or tick some of it, as an edit that can be undone"}, withFlow(r, r.dismiss))
+		Summary: "Put the report of an import away, or tick some of it, as an edit that can be undone"}, core.WithFlow(r.Core, r.dismiss))
 }
 
 // ImportReports are those of the groups that a user may view.

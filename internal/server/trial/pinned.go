@@ -9,6 +9,7 @@ import (
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/inspect"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/db"
 	"github.com/weirflow/weir/internal/server/inside"
 	"github.com/weirflow/weir/internal/server/workspace"
@@ -17,20 +18,20 @@ import (
 func (r routes) mountSamples() {
 	const tag = "samples"
 	api.JSON(r.API, api.Route{ID: "list-samples", Pattern: "GET /flows/{flow}/samples", Tag: tag, Needs: inside.Needs(seeing),
-		Summary: "List the pinned samples"}, inside.WithFlow(r.Core, r.listSamples))
+		Summary: "List the pinned samples"}, core.WithFlow(r.Core, r.listSamples))
 	api.JSON(r.API, api.Route{ID: "pin-sample", Pattern: "POST /flows/{flow}/samples", Tag: tag, Needs: inside.Needs(trying), MaxBody: api.LargeBody,
-		Status: http.StatusCreated, Summary: "Keep a sample with a processor"}, inside.WithFlow(r.Core, r.pinSample))
+		Status: http.StatusCreated, Summary: "Keep a sample with a processor"}, core.WithFlow(r.Core, r.pinSample))
 	api.JSON(r.API, api.Route{ID: "get-sample", Pattern: "GET /flows/{flow}/samples/{sample}", Tag: tag, Needs: inside.Needs(seeing),
-		Summary: "Show a pinned sample, with a page of its content"}, inside.WithFlow(r.Core, r.getSample))
+		Summary: "Show a pinned sample, with a page of its content"}, core.WithFlow(r.Core, r.getSample))
 	api.Download(r.API, api.Route{ID: "download-sample", Pattern: "GET /flows/{flow}/samples/{sample}/download", Tag: tag, Needs: inside.Needs(seeing),
-		Summary: "Download a pinned sample's content"}, inside.WithFlow(r.Core, r.downloadSample))
+		Summary: "Download a pinned sample's content"}, core.WithFlow(r.Core, r.downloadSample))
 	api.JSON(r.API, api.Route{ID: "edit-sample", Pattern: "PATCH /flows/{flow}/samples/{sample}", Tag: tag, Needs: inside.Needs(trying), MaxBody: api.LargeBody,
-		Summary: "Change a pinned sample"}, inside.WithFlow(r.Core, r.editSample))
+		Summary: "Change a pinned sample"}, core.WithFlow(r.Core, r.editSample))
 	api.Register(r.API, api.Route{ID: "delete-sample", Pattern: "DELETE /flows/{flow}/samples/{sample}", Tag: tag, Needs: inside.Needs(trying),
-		Summary: "Delete a pinned sample"}, inside.WithFlow(r.Core, r.deleteSample))
+		Summary: "Delete a pinned sample"}, core.WithFlow(r.Core, r.deleteSample))
 	api.Download(r.API, api.Route{ID: "export-flow-test", Pattern: "GET /flows/{flow}/flow-test", Tag: tag, Needs: inside.Needs(trying),
 		Summary: "Download a processor's pinned samples, and what it makes of them, as a flow test",
-		Help:    "It is a zip file, with the flow's own file. So it also needs the role view on the whole flow."}, inside.WithFlow(r.Core, r.exportTest))
+		Help:    "It is a zip file, with the flow's own file. So it also needs the role view on the whole flow."}, core.WithFlow(r.Core, r.exportTest))
 }
 
 // PinnedList is pinned samples by step and name.

@@ -35,17 +35,17 @@ func Mount(c *core.Core) error {
 	r.mountSamples()
 	const tag = "trials"
 	api.JSON(r.API, api.Route{ID: "preview-step", Pattern: "POST /flows/{flow}/preview", Tag: tag, Needs: inside.Needs(trying), MaxBody: api.LargeBody,
-		Summary: "Run a processor on samples, apart from the flow"}, inside.WithFlow(c, r.preview))
+		Summary: "Run a processor on samples, apart from the flow"}, core.WithFlow(c, r.preview))
 	api.JSON(r.API, api.Route{ID: "try-code", Pattern: "POST /flows/{flow}/try", Tag: tag, Needs: inside.Needs(viewing), MaxBody: api.LargeBody,
 		Summary: "Try an expression, a JsonPath, a RecordPath or a Jolt spec",
-		Help:    "A sample that is not given inline needs the right to see its data."}, inside.WithFlow(c, r.try))
+		Help:    "A sample that is not given inline needs the right to see its data."}, core.WithFlow(c, r.try))
 	api.JSON(r.API, api.Route{ID: "try-script", Pattern: "POST /flows/{flow}/try-script", Tag: tag, Needs: inside.Needs(editing), MaxBody: api.LargeBody,
-		Summary: "Run a script on samples"}, inside.WithFlow(c, r.tryScript))
+		Summary: "Run a script on samples"}, core.WithFlow(c, r.tryScript))
 	api.JSON(r.API, api.Route{ID: "show-sample", Pattern: "POST /flows/{flow}/show-sample", Tag: tag, Needs: inside.Needs(viewing), MaxBody: api.LargeBody,
 		Summary: "Show any sample as a step would get it, with a page of its content",
-		Help:    "A sample that is not given inline needs the right to see its data."}, inside.WithFlow(c, r.showSample))
+		Help:    "A sample that is not given inline needs the right to see its data."}, core.WithFlow(c, r.showSample))
 	api.JSON(r.API, api.Route{ID: "verify-part", Pattern: "POST /flows/{flow}/verify", Tag: tag, Needs: inside.Needs(editing), MaxBody: api.LargeBody,
-		Summary: "Test the connection of a service or a processor"}, inside.WithFlow(c, r.verify))
+		Summary: "Test the connection of a service or a processor"}, core.WithFlow(c, r.verify))
 	return c.DB.Migrate("samples", samplesSchema)
 }
 

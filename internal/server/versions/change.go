@@ -10,6 +10,7 @@ import (
 	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/flows"
 	"github.com/weirflow/weir/internal/server/workspace"
 	"github.com/weirflow/weir/internal/term"
@@ -18,11 +19,11 @@ import (
 func (r routes) mountChanging() {
 	const help = "It is one edit: only the steps that differ pause, and it can be undone. It also needs the role view on the bucket."
 	api.JSON(r.API, api.Route{ID: "change-version", Pattern: "POST /flows/{flow}/versions/change", Tag: tag, Needs: inFlow(access.Edit), MaxBody: api.LargeBody,
-		Summary: "Make a group another version, and keep its parameters' values", Help: help}, withFlow(r, r.change))
+		Summary: "Make a group another version, and keep its parameters' values", Help: help}, core.WithFlow(r.Core, r.change))
 	api.JSON(r.API, api.Route{ID: "revert-version", Pattern: "POST /flows/{flow}/versions/revert", Tag: tag, Needs: inFlow(access.Edit),
-		Summary: "Take back a group's local changes", Help: help}, withFlow(r, r.revert))
+		Summary: "Take back a group's local changes", Help: help}, core.WithFlow(r.Core, r.revert))
 	api.JSON(r.API, api.Route{ID: "untrack-version", Pattern: "POST /flows/{flow}/versions/untrack", Tag: tag, Needs: inFlow(access.Edit),
-		Summary: "Stop tracking a group", Help: "The group and the registry stay as they are."}, withFlow(r, r.untrack))
+		Summary: "Stop tracking a group", Help: "The group and the registry stay as they are."}, core.WithFlow(r.Core, r.untrack))
 }
 
 // OfGroup is a change of one group. A revision's comment is seen by those who may not see the bucket, so the

@@ -14,13 +14,14 @@ import (
 	"github.com/weirflow/weir/internal/flow/edit"
 	"github.com/weirflow/weir/internal/registry"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/flows"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
 
 func (r routes) mountCommit() {
 	api.JSON(r.API, api.Route{ID: "commit-version", Pattern: "POST /flows/{flow}/versions/commit", Tag: tag, Needs: inFlow(access.Edit),
-		Summary: "Commit a group or a whole flow, and track it", Help: "It also needs the role edit on the bucket."}, withFlow(r, r.commit))
+		Summary: "Commit a group or a whole flow, and track it", Help: "It also needs the role edit on the bucket."}, core.WithFlow(r.Core, r.commit))
 }
 
 // Commit is a new version of a group.

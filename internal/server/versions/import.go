@@ -13,6 +13,7 @@ import (
 	"github.com/weirflow/weir/internal/flow/edit"
 	"github.com/weirflow/weir/internal/registry"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/flows"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
@@ -21,7 +22,7 @@ func (r routes) mountImport() {
 	api.JSON(r.API, api.Route{ID: "import-version-as-flow", Pattern: "POST /versions/import", Tag: tag, Needs: api.OnServer(access.Edit), MaxBody: api.LargeBody,
 		Status: http.StatusCreated, Summary: "Make a new flow from a version, and track it"}, r.importFlow)
 	api.JSON(r.API, api.Route{ID: "import-version-as-group", Pattern: "POST /flows/{flow}/versions/import", Tag: tag, Needs: inFlow(access.Edit), MaxBody: api.LargeBody,
-		Summary: "Add a version to a flow as a group, and track it", Help: "It also needs the role view on the bucket."}, withFlow(r, r.importGroup))
+		Summary: "Add a version to a flow as a group, and track it", Help: "It also needs the role view on the bucket."}, core.WithFlow(r.Core, r.importGroup))
 }
 
 // Import is a version to bring into this environment.

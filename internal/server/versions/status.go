@@ -11,6 +11,7 @@ import (
 	"github.com/weirflow/weir/internal/access"
 	"github.com/weirflow/weir/internal/registry"
 	"github.com/weirflow/weir/internal/server/api"
+	"github.com/weirflow/weir/internal/server/core"
 	"github.com/weirflow/weir/internal/server/flows"
 	"github.com/weirflow/weir/internal/server/workspace"
 )
@@ -20,9 +21,9 @@ func (r routes) mountStatus() {
 	api.JSON(r.API, api.Route{ID: "list-tracked", Pattern: "GET /versions", Tag: tag, Needs: api.Filtered(),
 		Summary: "Show how all tracked groups that you may see stand to their versions", Help: help}, r.listTracked)
 	api.JSON(r.API, api.Route{ID: "list-flow-tracked", Pattern: "GET /flows/{flow}/versions", Tag: tag, Needs: inFlow(access.View),
-		Summary: "Show how a flow's tracked groups stand to their versions", Help: help}, withFlow(r, r.listFlowTracked))
+		Summary: "Show how a flow's tracked groups stand to their versions", Help: help}, core.WithFlow(r.Core, r.listFlowTracked))
 	api.JSON(r.API, api.Route{ID: "diff-group-version", Pattern: "GET /flows/{flow}/versions/diff", Tag: tag, Needs: inFlow(access.View), Audit: api.Always,
-		Summary: "List what differs from a version to a group", Help: "By default these are its local changes."}, withFlow(r, r.diffGroup))
+		Summary: "List what differs from a version to a group", Help: "By default these are its local changes."}, core.WithFlow(r.Core, r.diffGroup))
 }
 
 // Tracking is how a group stands to its version.

@@ -5,7 +5,6 @@
 package versions
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -64,17 +63,6 @@ func Mount(c *core.Core) error {
 }
 
 func inFlow(role access.Role) api.Need { return api.Within(workspace.FlowKind, role) }
-
-// withFlow gives a handler the flow of its path.
-func withFlow[In, Out any](r routes, handle func(context.Context, *workspace.Flow, *In) (Out, error)) func(context.Context, *In) (Out, error) {
-	return func(ctx context.Context, in *In) (out Out, err error) {
-		f, err := r.Flows.Flow(ctx)
-		if err != nil {
-			return out, err
-		}
-		return handle(ctx, f, in)
-	}
-}
 
 // fields says where in a request the arguments of a registry came from.
 type fields struct {
