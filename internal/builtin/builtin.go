@@ -4,15 +4,25 @@ package builtin
 import (
 	"slices"
 
+	"github.com/weirflow/weir/internal/components/age"
+	"github.com/weirflow/weir/internal/components/archive"
 	"github.com/weirflow/weir/internal/components/attributes"
 	"github.com/weirflow/weir/internal/components/avro"
 	"github.com/weirflow/weir/internal/components/cache"
 	"github.com/weirflow/weir/internal/components/cdc"
+	"github.com/weirflow/weir/internal/components/command"
+	"github.com/weirflow/weir/internal/components/content"
 	"github.com/weirflow/weir/internal/components/control"
+	"github.com/weirflow/weir/internal/components/coordination"
 	"github.com/weirflow/weir/internal/components/csv"
 	"github.com/weirflow/weir/internal/components/debug"
+	"github.com/weirflow/weir/internal/components/elasticsearch"
+	"github.com/weirflow/weir/internal/components/email"
 	"github.com/weirflow/weir/internal/components/excel"
 	"github.com/weirflow/weir/internal/components/file"
+	"github.com/weirflow/weir/internal/components/hdfs"
+	"github.com/weirflow/weir/internal/components/httpclient"
+	"github.com/weirflow/weir/internal/components/httpserver"
 	"github.com/weirflow/weir/internal/components/jolt"
 	"github.com/weirflow/weir/internal/components/json"
 	"github.com/weirflow/weir/internal/components/kafka"
@@ -21,15 +31,21 @@ import (
 	"github.com/weirflow/weir/internal/components/mapping"
 	"github.com/weirflow/weir/internal/components/matrixgate"
 	"github.com/weirflow/weir/internal/components/merge"
+	"github.com/weirflow/weir/internal/components/mongodb"
+	"github.com/weirflow/weir/internal/components/mqtt"
 	"github.com/weirflow/weir/internal/components/parquet"
 	"github.com/weirflow/weir/internal/components/query"
 	"github.com/weirflow/weir/internal/components/records"
 	"github.com/weirflow/weir/internal/components/recordsteps"
 	"github.com/weirflow/weir/internal/components/registry"
+	"github.com/weirflow/weir/internal/components/s3"
 	"github.com/weirflow/weir/internal/components/script"
+	"github.com/weirflow/weir/internal/components/sftp"
 	"github.com/weirflow/weir/internal/components/sql"
 	"github.com/weirflow/weir/internal/components/sqlread"
+	"github.com/weirflow/weir/internal/components/syslog"
 	"github.com/weirflow/weir/internal/components/tables"
+	"github.com/weirflow/weir/internal/components/tail"
 	"github.com/weirflow/weir/internal/components/text"
 	"github.com/weirflow/weir/internal/components/tls"
 	"github.com/weirflow/weir/internal/components/xml"
@@ -39,15 +55,25 @@ import (
 // Components returns every built-in component.
 func Components() []sdk.Component {
 	return slices.Concat(
+		age.Components(),
+		archive.Components(),
 		attributes.Components(),
 		avro.Components(),
 		cache.Components(),
 		cdc.Components(),
+		command.Components(),
+		content.Components(),
 		control.Components(),
+		coordination.Components(),
 		csv.Components(),
 		debug.Components(),
+		elasticsearch.Components(),
+		email.Components(),
 		excel.Components(),
 		file.Components(),
+		hdfs.Components(),
+		httpclient.Components(),
+		httpserver.Components(),
 		jolt.Components(),
 		json.Components(),
 		kafka.Components(),
@@ -56,15 +82,21 @@ func Components() []sdk.Component {
 		mapping.Components(),
 		matrixgate.Components(),
 		merge.Components(),
-		query.Components(),
+		mongodb.Components(),
+		mqtt.Components(),
 		parquet.Components(),
+		query.Components(),
 		records.Components(),
 		recordsteps.Components(),
 		registry.Components(),
+		s3.Components(),
 		script.Components(),
+		sftp.Components(),
 		sql.Components(),
 		sqlread.Components(),
+		syslog.Components(),
 		tables.Components(),
+		tail.Components(),
 		text.Components(),
 		tls.Components(),
 		xml.Components(),

@@ -29,13 +29,17 @@ func lookup(t testing.TB, variable, service string) string {
 	t.Helper()
 	value := os.Getenv(variable)
 	if value == "" {
-		reason := fmt.Sprintf(`%s is not set; set it with: eval "$(scripts/services up %s)"`, variable, service)
+		reason := unset(variable, service)
 		if os.Getenv("WEIR_TEST_REQUIRE") != "" {
 			t.Fatal(reason)
 		}
 		skip(t, reason)
 	}
 	return value
+}
+
+func unset(variable, service string) string {
+	return fmt.Sprintf(`%s is not set; set it with: eval "$(scripts/services up %s)"`, variable, service)
 }
 
 func skip(t testing.TB, reason string) {
@@ -67,7 +71,7 @@ func uniqueName() string {
 
 // adminContext bounds set-up and clean-up. The test's own context is cancelled before clean-up runs.
 func adminContext() (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.Background(), time.Minute)
+	return context.WithTimeout(context.Background(), 3*time.Minute)
 }
 
 func must(t testing.TB, doing string, err error) {

@@ -27,6 +27,7 @@ is_running() {
 
 # launch COMMAND... runs the server in a session of its own, with none of the caller's descriptors.
 launch() {
+  printf '%s\0' "$@" >command
   (
     for descriptor in "/proc/$BASHPID/fd/"*; do
       descriptor=${descriptor##*/}
@@ -35,6 +36,12 @@ launch() {
     exec setsid "${as_server[@]}" "$@"
   ) </dev/null >>log 2>&1 &
   echo "$! $(process_identity $! || echo exited)" >process
+}
+
+relaunch() {
+  local words
+  mapfile -d '' words <command
+  launch "${words[@]}"
 }
 
 # halt SIGNAL asks the server to end, and kills it if it has not within 30 seconds.

@@ -1,0 +1,8 @@
+package tail
+
+import "github.com/weirflow/weir/sdk"
+
+// Components lists the package's components.
+func Components() []sdk.Component {
+	return nil
+}
