@@ -105,7 +105,7 @@ var importedOnlyBy = map[string][]string{
 	"internal/cli":        {"."},
 	"internal/demo":       {"internal/cli"},
 	"internal/testserver": {"bench", "e2e", "internal/testserver"},
-	"sdk/sdktest":         {"internal/componenttest", "internal/formattest"},
+	"sdk/sdktest":         {"internal/componenttest", "internal/connectortest", "internal/formattest"},
 
 	"internal/server":            {"internal/server", "internal/cli", "internal/demo", "bench"},
 	"internal/server/servertest": nil,
