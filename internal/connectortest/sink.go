@@ -26,7 +26,9 @@ type Sink struct {
 	AnyOrder bool
 	// Idempotent says that an item which is sent twice is stored once.
 	Idempotent bool
-	Server     Server
+	// ByRecord says that it fails records and not FlowFiles. Bad is then one record, and its FlowFile succeeds.
+	ByRecord bool
+	Server   Server
 }
 
 // Sinks runs the suite. It calls setUp once for each of its tests, which run one after another.
@@ -65,7 +67,9 @@ func (s *sinkTest) partialFailure() {
 	if len(s.failed) != 1 || s.failed[0].Content != s.Bad.Content || s.failed[0].Reason == "" {
 		s.t.Errorf("want the bad FlowFile to fail alone, whole and with a reason; got %.1000v", s.failed)
 	}
-	s.failed = nil
+	if s.failed = nil; s.ByRecord {
+		s.succeeded--
+	}
 	s.check(false)
 }
 

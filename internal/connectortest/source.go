@@ -28,7 +28,7 @@ const (
 // A Source is one source, with an empty place of its own at its server.
 type Source struct {
 	Component sdk.Component
-	// Settings should make it poll often.
+	// Settings should make it poll often, as [sdktest.Every] does.
 	Settings []sdktest.Setting
 	// Produce adds an item, and returns nil once the server, or a listener, has accepted it. After an error it is
 	// called again, as a client would try again. It may run beside the test, so it must not end the test.

@@ -15,7 +15,7 @@ import (
 	"github.com/weirflow/weir/sdk"
 )
 
-// Setting is a [Props], or the result of [Variables], [Workers], [Limit] or [GiveUp].
+// Setting is a [Props], or the result of [Variables], [Workers], [Every], [Limit] or [GiveUp].
 type Setting interface{ apply(*setup) }
 
 // Props sets properties, in the order of their names; give several Props where order matters. A string, number, bool
@@ -34,6 +34,11 @@ func Variables(values map[string]string) Setting {
 // Workers sets the processor's workers and, unless it is empty, its key.
 func Workers(count int, key string) Setting {
 	return option(func(s *setup) { s.step.Workers, s.step.Key = count, key })
+}
+
+// Every gives the processor a schedule, in place of a source's own period.
+func Every(period time.Duration) Setting {
+	return option(func(s *setup) { s.step.Schedule.Every = &period })
 }
 
 // Limit sets the back pressure of the queues after the processor, which otherwise have none.
