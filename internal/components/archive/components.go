@@ -1,8 +1,21 @@
+// Package archive has the processors that compress content, decompress it, and take archives apart.
 package archive
 
 import "github.com/weirflow/weir/sdk"
 
-// Components lists the package's components.
+const (
+	attrFilename = "filename"
+	attrPath     = "path"
+	attrMIMEType = "mime.type"
+
+	// byMIMEType is the value of a format's property that leaves the choice to each FlowFile.
+	byMIMEType = "use mime.type attribute"
+)
+
+// Components returns the package's processors.
 func Components() []sdk.Component {
-	return nil
+	return []sdk.Component{
+		sdk.Transform[CompressContent](sdk.Writes(attrMIMEType)),
+		sdk.Transform[ModifyCompression](sdk.Writes(attrMIMEType)),
+	}
 }
