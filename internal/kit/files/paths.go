@@ -1,0 +1,105 @@
+package files
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/weirflow/weir/sdk"
+)
+
+// Base returns what follows the last slash.
+func Base(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
+
+// Dir returns the folder that holds path. That of "/" is "/", and that of a plain name is ".".
+func Dir(path string) string {
+	switch slash := strings.LastIndexByte(path, '/'); {
+	case slash < 0:
+		return "."
+	case slash == 0, slash == 2 && path[1] == ':': // the top, also of a drive
+		return path[:slash+1]
+	default:
+		return path[:slash]
+	}
+}
+
+// Join returns the path of a name in a folder.
+func Join(folder, name string) string {
+	if folder == "" || folder == "." {
+		return name
+	}
+	return strings.TrimSuffix(folder, "/") + "/" + name
+}
+
+// Site is the start of a system's URLs, such as "hdfs://name:8020". Embedded, it gives a [System] its URL and Path.
+type Site string
+
+// URL writes a relative path as one under "/~".
+func (s Site) URL(path string) string {
+	if !strings.HasPrefix(path, "/") {
+		path = "/~/" + path
+	}
+	return string(s) + (&url.URL{Path: path}).EscapedPath()
+}
+
+// Path is the reverse of URL.
+func (s Site) Path(address string) (string, bool) {
+	escaped, ours := strings.CutPrefix(address, string(s)+"/")
+	path, err := url.PathUnescape("/" + escaped)
+	return strings.TrimPrefix(path, "/~/"), ours && err == nil
+}
+
+// CheckName refuses a filename that would leave its folder, or be taken for one of Weir's unfinished files. The
+// property is the one that takes a folder.
+func CheckName(name, property string) error {
+	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\x00") || stepsUp(name) > 0 {
+		return fmt.Errorf("the filename %q is not a plain name; a folder belongs in the %s", name, property)
+	}
+	if isDraft(name) {
+		return fmt.Errorf("the filename %q is of the form that Weir keeps for unfinished files", name)
+	}
+	return nil
+}
+
+// EvalPath evaluates a property that holds a path, and refuses any ".." that an attribute adds to it.
+func EvalPath(property sdk.Expr[string], name string, f *sdk.File) (string, error) {
+	path, err := property.Eval(f)
+	if err != nil {
+		return "", err
+	}
+	if path == "" {
+		return "", fmt.Errorf("the %s, %s, is empty for this FlowFile", name, property)
+	}
+	if steps := stepsUp(path); steps > 0 {
+		own, _ := property.Eval(nil) // what the flow's author wrote, with its variables
+		if steps > max(stepsUp(own), stepsUp(property.String())) {
+			return "", fmt.Errorf(`an attribute adds ".." to the %s, which makes it %q`, name, path)
+		}
+	}
+	return path, nil
+}
+
+// stepsUp counts backslashes as separators too, since a server may run on Windows.
+func stepsUp(path string) (steps int) {
+	for part := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' || r == '\\' }) {
+		if part == ".." {
+			steps++
+		}
+	}
+	return steps
+}
+
+// everyAttribute gives all attributes one value.
+type everyAttribute string
+
+func (v everyAttribute) Lookup(string) (string, bool) { return string(v), true }
+
+// FixedStart returns the part of a path that two very different FlowFiles agree on, which a Verify method can check.
+func FixedStart(property sdk.Expr[string]) string {
+	one, _ := property.Eval(nil) // an error leaves it empty
+	other, _ := property.Eval(everyAttribute("1"))
+	for !strings.HasPrefix(other, one) {
+		one = one[:len(one)-1]
+	}
+	return one
+}
