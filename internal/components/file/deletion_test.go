@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weirflow/weir/internal/kit/files"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
@@ -29,7 +30,7 @@ func TestGetFileDeletesOnlyTheFileThatItMovedAside(t *testing.T) {
 					in.must(os.Rename(in.path("next"), in.path("a")))
 				}
 			}
-			aside := asideName(in.path("a"), versionOf(in.stat("a")))
+			aside := files.AsideName(in.path("a"), versionOf(in.stat("a")))
 			r := in.get(nil)
 			r.Run(sdktest.CrashAfterCommit)
 			arrive(c.before)
@@ -50,16 +51,10 @@ func TestGetFileDeletesOnlyTheFileThatItMovedAside(t *testing.T) {
 	}
 }
 
-func TestTheAsideNameNeverChanges(t *testing.T) {
-	if got := asideName("a.csv", version{Size: 1, Modified: 2, Inode: 3}); got != ".weir-taken-06f04bce451498a26ade9935.part" {
-		t.Errorf("got %s", got)
-	}
-}
-
 // Powerless is a GetFile that may not delete.
 type Powerless struct{ GetFile }
 
-func (*Powerless) Durable(context.Context, []deletion) error { return nil }
+func (*Powerless) Durable(context.Context, []files.Note) error { return nil }
 
 func (p *Powerless) Poll(ctx context.Context, tx *sdk.Tx) error {
 	err := p.GetFile.Poll(ctx, tx)

@@ -4,72 +4,137 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
+	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/weirflow/weir/internal/kit/files"
 	"github.com/weirflow/weir/sdk"
 )
 
-// timeLayout is how NiFi writes a file's times in attributes.
-const timeLayout = "2006-01-02T15:04:05-0700"
-
-func fileURL(absolute string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")}).String()
+// disk is this machine's file system. Its paths are absolute, and have slashes on Windows too.
+type disk struct {
+	log      *slog.Logger
+	syncFile func(*os.File) error
 }
 
-// pathOf is the reverse of fileURL.
-func pathOf(address string) string {
-	path, _ := url.PathUnescape(strings.TrimPrefix(address, "file://")) // fileURL escaped it
-	if drive := strings.TrimPrefix(path, "/"); filepath.VolumeName(drive) != "" {
-		path = drive
-	}
-	return filepath.FromSlash(path)
+func newDisk(env *sdk.Env) *disk { return &disk{log: env.Log(), syncFile: (*os.File).Sync} }
+
+func absolute(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	return filepath.ToSlash(path), err
 }
 
 // classify marks the faults that are the machine's and not the FlowFile's, such as a full disk.
 func classify(err error) error {
-	if slices.ContainsFunc(passingFaults(), func(fault error) bool { return errors.Is(err, fault) }) {
+	if err != nil && slices.ContainsFunc(passingFaults(), func(fault error) bool { return errors.Is(err, fault) }) {
 		return sdk.Transient(err)
 	}
 	return err
 }
 
-// folderSet collects the folders in which names have changed, so that each is synced once for a batch.
-type folderSet map[string]struct{}
+func (*disk) Remote() bool { return false }
 
-func (s folderSet) add(folder string) { s[folder] = struct{}{} }
+func (*disk) URL(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(path, "/")}).String()
+}
 
-func (s folderSet) sync() error {
-	for folder := range s {
-		if err := syncFolder(folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("save a folder's changes: %w", err)
+func (*disk) Path(address string) (string, bool) {
+	path, _ := url.PathUnescape(strings.TrimPrefix(address, "file://")) // URL escaped it
+	if drive := strings.TrimPrefix(path, "/"); filepath.VolumeName(drive) != "" {
+		path = drive
+	}
+	return path, true
+}
+
+// List gives only names, since a look at each file costs more than the reading of the folder.
+func (*disk) List(_ context.Context, folder, _ string) ([]files.Entry, string, error) {
+	entries, err := os.ReadDir(folder)
+	if isDataFolder(entries) {
+		entries = slices.DeleteFunc(entries, isWeirsOwn)
+	}
+	page := make([]files.Entry, len(entries))
+	for i, entry := range entries {
+		page[i] = files.Entry{Path: files.Join(folder, entry.Name()), Kind: files.Unresolved, Hidden: isMarkedHidden(entry)}
+		if entry.IsDir() {
+			page[i].Kind = files.Folder
 		}
 	}
-	return nil
+	return page, "", classify(err)
 }
 
-// renameIfFree is renameNew for systems that cannot do it in one step.
-func renameIfFree(from, to string) error {
-	if _, err := os.Lstat(to); err == nil {
-		return fs.ErrExist
+// isDataFolder recognises where a flow keeps its queues. To take those files would destroy them.
+func isDataFolder(entries []fs.DirEntry) bool {
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
-	return os.Rename(from, to)
+	return has("index.db") && has("segments") && has("provenance")
 }
 
-// cancellable lets a stop interrupt the copy of a large file.
-type cancellable struct {
-	ctx    context.Context
-	source io.Reader
+func isWeirsOwn(entry fs.DirEntry) bool {
+	name := entry.Name()
+	return strings.HasPrefix(name, "index.db") || slices.Contains([]string{"ballast", "content", "control", "provenance", "segments"}, name)
 }
 
-func (c cancellable) Read(p []byte) (int, error) {
-	if err := c.ctx.Err(); err != nil {
-		return 0, err
+func (*disk) Stat(_ context.Context, path string) (files.Entry, error)  { return look(os.Stat, path) }
+func (*disk) Lstat(_ context.Context, path string) (files.Entry, error) { return look(os.Lstat, path) }
+
+func look(stat func(string) (fs.FileInfo, error), path string) (files.Entry, error) {
+	info, err := stat(path)
+	if err != nil {
+		return files.Entry{}, classify(err)
 	}
-	return c.source.Read(p)
+	return files.Entry{Path: path, Kind: files.KindOf(info.Mode()), Version: versionOf(info), Sys: info}, nil
+}
+
+func versionOf(info fs.FileInfo) files.Version {
+	details := detailsOf(info)
+	v := files.Version{Size: info.Size(), Modified: info.ModTime().UnixNano(), Inode: details.inode}
+	if details.hasOneName {
+		v.Changed = details.changed.UnixNano()
+	}
+	return v
+}
+
+// details is what only some systems tell about a file. The rest is zero.
+type details struct {
+	inode             uint64
+	hasOneName        bool
+	changed, accessed time.Time
+	owner, group      string // numeric ids
+}
+
+// Open looks first, since opening a pipe would wait for its writer.
+func (d *disk) Open(ctx context.Context, path string) (files.Reader, files.Entry, error) {
+	entry, err := d.Stat(ctx, path)
+	if err != nil {
+		return nil, entry, err
+	}
+	if entry.Kind != files.Regular {
+		return nil, entry, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := os.Open(path)
+	return reader{file}, entry, classify(err)
+}
+
+type reader struct{ file *os.File }
+
+func (r reader) Close() error { return r.file.Close() }
+
+func (r reader) Read(p []byte) (int, error) {
+	n, err := r.file.Read(p)
+	return n, classify(err)
+}
+
+func (r reader) Version() (files.Version, error) {
+	info, err := r.file.Stat()
+	if err != nil {
+		return files.Version{}, classify(err)
+	}
+	return versionOf(info), nil
 }

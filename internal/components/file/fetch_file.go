@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
-	"strconv"
 	"syscall"
-	"time"
 
+	"github.com/weirflow/weir/internal/kit/files"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -31,9 +28,9 @@ type FetchFile struct {
 	// deletes the new one, and Fail does not fetch it.
 	Conflict string `prop:"Move Conflict Strategy" default:"Rename" values:"Rename|Replace File|Keep Existing|Fail" when:"Completion Strategy=Move File"`
 	// The level at which to log a file that is not there.
-	NotFoundLevel sdk.Choice[logLevel] `prop:"File not Found Log Level" was:"Log level when file not found" default:"ERROR"`
+	NotFoundLevel sdk.Choice[files.LogLevel] `prop:"File not Found Log Level" was:"Log level when file not found" default:"ERROR"`
 	// The level at which to log a file that may not be read.
-	DeniedLevel sdk.Choice[logLevel] `prop:"Permission Denied Log Level" was:"Log level when permission denied" default:"ERROR"`
+	DeniedLevel sdk.Choice[files.LogLevel] `prop:"Permission Denied Log Level" was:"Log level when permission denied" default:"ERROR"`
 
 	// The FlowFile, with the file's content.
 	Success sdk.Rel
@@ -44,115 +41,63 @@ type FetchFile struct {
 	// The file could not be read whole, as when it changed meanwhile, or it could not be moved afterwards.
 	Failure sdk.Rel
 
-	log *slog.Logger
-}
-
-// logLevel is nil for none.
-type logLevel struct{ level *slog.Level }
-
-func (logLevel) Options() map[string]logLevel {
-	return map[string]logLevel{
-		"TRACE": {new(slog.LevelDebug)}, "DEBUG": {new(slog.LevelDebug)}, "INFO": {new(slog.LevelInfo)},
-		"WARN": {new(slog.LevelWarn)}, "ERROR": {new(slog.LevelError)}, "FATAL": {new(slog.LevelError)}, "NONE": {},
-	}
+	disk *disk
 }
 
 func (p *FetchFile) Open(_ context.Context, env *sdk.Env) error {
-	p.log = env.Log()
+	p.disk = newDisk(env)
 	return nil
 }
 
 func (p *FetchFile) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	path, err := absolute(p.Path, "File to Fetch", f)
+	path, err := evalAbsolute(p.Path, "File to Fetch", f)
 	if err != nil {
 		return p.Failure, err
 	}
-	source, info, err := openRegular(path)
+	opened := false
+	_, err = files.Fetch{From: p.disk, Path: path, Then: func(file files.Entry) (*files.Note, error) {
+		opened = true
+		return p.completion(f, file)
+	}}.Into(ctx, f)
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return p.refuse(ctx, f, p.NotFound, p.NotFoundLevel.Value, err)
-	case errors.Is(err, fs.ErrPermission):
-		return p.refuse(ctx, f, p.Denied, p.DeniedLevel.Value, err)
-	case err != nil:
+	case err == nil:
+		return p.Success, nil
+	case !opened && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)):
+		p.NotFoundLevel.Value.Refuse(ctx, f, p.NotFound, err)
+	case !opened && errors.Is(err, fs.ErrPermission):
+		p.DeniedLevel.Value.Refuse(ctx, f, p.Denied, err)
+	default:
 		return p.Failure, classify(err)
 	}
-	defer func() { _ = source.Close() }() // it was only read
-
-	if p.Completion != "None" && changedSinceListed(f, path, info) {
-		return p.Failure, fmt.Errorf("%s has changed since it was listed and may be half written, so it is left to be listed again", path)
-	}
-	note := completion{Path: []byte(path), Version: versionOf(info)}
-	if p.Completion == "Move File" {
-		folder, err := p.prepareMove(f, path)
-		if err != nil {
-			return p.Failure, classify(err)
-		}
-		note.Folder, note.Conflict = []byte(folder), p.Conflict
-	}
-	if err := load(ctx, f, source, note.Version); err != nil {
-		return p.Failure, classify(fmt.Errorf("read %s: %w", path, err))
-	}
-	if p.Completion != "None" {
-		f.Tx().AfterDurable(note)
-	}
-	return p.Success, nil
-}
-
-// changedSinceListed goes by ListFile's attributes, if they are of this file.
-func changedSinceListed(f *sdk.File, path string, now fs.FileInfo) bool {
-	size, sizeErr := strconv.ParseInt(f.Get("file.size"), 10, 64)
-	modified, timeErr := time.Parse(timeLayout, f.Get("file.lastModifiedTime"))
-	return sizeErr == nil && timeErr == nil && filepath.Join(f.Get("absolute.path"), f.Get("filename")) == path &&
-		(size != now.Size() || modified.Unix() != now.ModTime().Unix())
-}
-
-func absolute(property sdk.Expr[string], name string, f *sdk.File) (string, error) {
-	path, err := property.Eval(f)
-	if err != nil {
-		return "", err
-	}
-	if path == "" {
-		return "", fmt.Errorf("the %s %s is empty for this FlowFile", name, property)
-	}
-	return filepath.Abs(path)
-}
-
-// openRegular looks first, since opening a pipe would wait for its writer.
-func openRegular(path string) (*os.File, fs.FileInfo, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	source, err := os.Open(path)
-	return source, info, err
-}
-
-// load reads a file into f, unless it is not, or does not stay, the given version.
-func load(ctx context.Context, f *sdk.File, source *os.File, want version) error {
-	return f.Write(func(w io.Writer) error {
-		if _, err := io.Copy(w, io.LimitReader(cancellable{ctx, source}, want.Size)); err != nil {
-			return err
-		}
-		_, err := unchanged(source, want)
-		return err
-	})
-}
-
-func (p *FetchFile) refuse(ctx context.Context, f *sdk.File, to sdk.Rel, at logLevel, reason error) (sdk.Rel, error) {
-	if at.level != nil {
-		p.log.Log(ctx, *at.level, "Cannot fetch a file", "reason", reason)
-	}
-	f.Penalize()
-	f.Route(to)
-	f.Fail(reason)
 	return sdk.Rel{}, nil
 }
 
+func evalAbsolute(property sdk.Expr[string], name string, f *sdk.File) (string, error) {
+	path, err := files.EvalPath(property, name, f)
+	if err != nil {
+		return "", err
+	}
+	return absolute(path)
+}
+
+func (p *FetchFile) completion(f *sdk.File, file files.Entry) (*files.Note, error) {
+	if p.Completion == "None" {
+		return nil, nil
+	}
+	if filepath.ToSlash(filepath.Join(f.Get("absolute.path"), f.Get("filename"))) == file.Path { // ListFile's attributes are of this file
+		if err := files.CheckAsListed(f, file); err != nil {
+			return nil, err
+		}
+	}
+	if p.Completion == "Delete File" {
+		return &files.Note{}, nil
+	}
+	folder, err := p.prepareMove(f, file.Path)
+	return &files.Note{Folder: []byte(folder), Conflict: p.Conflict}, err
+}
+
 func (p *FetchFile) prepareMove(f *sdk.File, path string) (folder string, err error) {
-	if folder, err = absolute(p.Destination, "Move Destination Directory", f); err != nil {
+	if folder, err = evalAbsolute(p.Destination, "Move Destination Directory", f); err != nil {
 		return "", err
 	}
 	if err = os.MkdirAll(folder, 0o777); err == nil {
@@ -171,4 +116,19 @@ func (p *FetchFile) prepareMove(f *sdk.File, path string) (folder string, err er
 		return "", fmt.Errorf("%s exists, and the Move Conflict Strategy is Fail", target)
 	}
 	return folder, nil
+}
+
+// Durable moves or deletes the files whose FlowFiles are on disk.
+func (p *FetchFile) Durable(ctx context.Context, notes []files.Note) error {
+	return files.Complete(ctx, p.disk.log, p.disk, withSlashes(notes))
+}
+
+// withSlashes reads the notes that were stored with Windows' own separators.
+func withSlashes(notes []files.Note) []files.Note {
+	for i, note := range notes {
+		if notes[i].Path = []byte(filepath.ToSlash(string(note.Path))); note.Folder != nil {
+			notes[i].Folder = []byte(filepath.ToSlash(string(note.Folder)))
+		}
+	}
+	return notes
 }

@@ -1,13 +1,13 @@
 package file
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"os"
 	"path/filepath"
 	"strconv"
 	"time"
 
+	"github.com/weirflow/weir/internal/kit/files"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
@@ -34,7 +34,7 @@ type ListFile struct {
 	// Whether to add each file's owner, group, permissions, and times of creation and last access.
 	Details bool `prop:"Include File Attributes" default:"true"`
 	// How finely the file system keeps modified times. The Quiet Time is at least that long.
-	Precision sdk.Choice[precision] `prop:"Target System Timestamp Precision" was:"target-system-timestamp-precision" default:"auto-detect"`
+	Precision sdk.Choice[files.Precision] `prop:"Target System Timestamp Precision" was:"target-system-timestamp-precision" default:"auto-detect"`
 	// What the first listing takes: all files, or only those changed within the Entity Tracking Time Window.
 	Initial string `prop:"Entity Tracking Initial Listing Target" was:"et-initial-listing-target" default:"all" values:"window|all" when:"Listing Strategy=entities"`
 	// How far back the first listing reaches. Later ones take a new file of any age.
@@ -61,23 +61,8 @@ type ListFile struct {
 
 	// A FlowFile for each file, or for each listing. Its path is the subfolder with a slash at the end, or else "./".
 	Success sdk.Rel
-}
 
-// listed is stored, so its JSON must stay readable. It leaves out the inode and its change time, which a chmod or a
-// restore from a backup moves for every file.
-type listed struct {
-	Size     int64 `json:"size"`
-	Modified int64 `json:"modified"` // Unix nanoseconds
-	// Root is the inode of the Input Directory, which differs while a share is not mounted there.
-	Root uint64 `json:"root,omitempty"`
-}
-
-type precision time.Duration
-
-func (precision) Options() map[string]precision {
-	return map[string]precision{
-		"auto-detect": 0, "millis": precision(time.Millisecond), "seconds": precision(time.Second), "minutes": precision(time.Minute),
-	}
+	lister files.Lister
 }
 
 const listPeriod = time.Second
@@ -89,74 +74,17 @@ func (p *ListFile) Validate() error {
 
 func (p *ListFile) Traits() sdk.Traits { return sdk.Traits{Period: listPeriod, OneWorker: true} }
 
-func (p *ListFile) Poll(ctx context.Context, tx *sdk.Tx) error {
-	if !p.due() {
-		return nil
+func (p *ListFile) Open(ctx context.Context, env *sdk.Env) error {
+	search, err := p.open(ctx, env)
+	search.Interval, search.FiltersTop, search.Timed = listPeriod/2, true, p.warnIfSlow
+	p.lister = files.Lister{Tree: p.disk, Search: search}
+	if p.Initial == "window" {
+		p.lister.Window = &p.Window
 	}
-	began := time.Now()
-	files, err := p.newFiles(ctx, tx)
-	p.listing.ready = nil
-	if err != nil {
-		return err
+	if p.Strategy != "none" {
+		p.lister.Memory = &listedByName{disk: p.disk, state: p.state(), begun: &p.Begun}
 	}
-	if p.Writer == nil {
-		for _, file := range files {
-			p.announce(tx, file)
-		}
-	} else if len(files) > 0 {
-		if err := p.writeListing(ctx, tx, files); err != nil {
-			return err
-		}
-	}
-	if p.Strategy == "none" {
-		p.onlyOnceUntilIdle(files)
-	}
-	if len(files) == 0 {
-		p.listing.rest(time.Now(), time.Since(began))
-	}
-	p.env.SetLag(int64(p.listing.awaited))
-	return nil
-}
-
-// newFiles lists the folder, and remembers what it returns.
-func (p *ListFile) newFiles(ctx context.Context, tx *sdk.Tx) ([]found, error) {
-	s := search{interval: listPeriod / 2, filtersTop: true, timed: p.warnIfSlow, isTaken: func(found) bool { return false }}
-	if p.Strategy == "none" {
-		err := p.list(ctx, s)
-		return p.listing.ready, err
-	}
-	state := p.state()
-	info, err := os.Stat(p.root)
-	if err != nil {
-		return nil, sdk.Transient(err)
-	}
-	root, known, stillThere := detailsOf(info).inode, state.All(tx), map[string]bool{}
-	_, begun := p.Begun.Get(tx, fileURL(p.root))
-	s.isTaken = func(file found) bool {
-		address := fileURL(file.path)
-		entry, ok := known[address]
-		stillThere[address] = true
-		if !begun && p.Initial == "window" && time.Since(time.Unix(0, file.Modified)) > p.Window {
-			state.Set(tx, address, listed{file.Size, file.Modified, root})
-			return true
-		}
-		return ok && entry.Size == file.Size && entry.Modified == file.Modified
-	}
-	if err := p.list(ctx, s); err != nil {
-		return nil, err
-	}
-	if !begun {
-		p.Begun.Set(tx, fileURL(p.root), true)
-	}
-	if anyGone(known, stillThere) {
-		err = forgetGone(tx, state, func(address string, entry listed) bool {
-			return stillThere[address] || entry.Root != root && len(stillThere) == 0
-		})
-	}
-	for _, file := range p.listing.ready {
-		state.Set(tx, fileURL(file.path), listed{file.Size, file.Modified, root})
-	}
-	return p.listing.ready, err
+	return err
 }
 
 func (p *ListFile) state() *sdk.State[listed] {
@@ -166,75 +94,58 @@ func (p *ListFile) state() *sdk.State[listed] {
 	return &p.Listed
 }
 
-func anyGone(known map[string]listed, stillThere map[string]bool) bool {
-	for address := range known {
-		if !stillThere[address] {
-			return true
+// Seek counts as listed the files that were last changed by a time, and no others.
+func (p *ListFile) Seek(ctx context.Context, tx *sdk.Tx, to string) (string, error) {
+	if err := p.Open(ctx, tx.Env()); err != nil {
+		return "", err
+	}
+	return p.lister.Seek(ctx, tx, to)
+}
+
+func (p *ListFile) Poll(ctx context.Context, tx *sdk.Tx) error {
+	return p.lister.Poll(ctx, tx, func(found []files.Found) error {
+		if p.Writer != nil {
+			return p.writeListing(ctx, tx, found)
 		}
-	}
-	return false
-}
-
-func (p *ListFile) warnIfSlow(path string, isFolder bool, took time.Duration) {
-	if isFolder && took > p.MaxListing {
-		p.env.Log().Warn("Reading a folder took longer than the Max Directory Listing Time", "path", path, "took", took)
-	} else if !isFolder && took > p.MaxOperation {
-		p.env.Log().Warn("Looking at a file took longer than the Max Disk Operation Time", "path", path, "took", took)
-	}
-}
-
-func (p *ListFile) announce(tx *sdk.Tx, file found) {
-	f := tx.Receive(fileURL(file.path), nil)
-	if file.subfolder == "" {
-		file.name(f, "./")
-	} else {
-		file.name(f, file.subfolder+"/")
-	}
-	f.Set("file.size", strconv.FormatInt(file.Size, 10))
-	if p.Details {
-		p.describe(f, file.path, file.info)
-	}
-	f.Route(p.Success)
-}
-
-var listingSchema = &record.Schema{Name: "file", Fields: []record.Field{
-	{Name: "filename", Type: record.Type{Kind: record.KindString}},
-	{Name: "path", Type: record.Type{Kind: record.KindString}},
-	{Name: "directory", Type: record.Type{Kind: record.KindBool}},
-	{Name: "size", Type: record.Type{Kind: record.KindInt, Precision: 64}},
-	{Name: "lastModified", Type: record.Type{Kind: record.KindInstant, Precision: 3}},
-	{Name: "permissions", Type: record.Type{Kind: record.KindString}, Nullable: true},
-	{Name: "owner", Type: record.Type{Kind: record.KindString}, Nullable: true},
-	{Name: "group", Type: record.Type{Kind: record.KindString}, Nullable: true},
-}}
-
-func (p *ListFile) writeListing(ctx context.Context, tx *sdk.Tx, files []found) error {
-	f := tx.Receive(fileURL(p.root), nil)
-	f.Route(p.Success)
-	schema := func() (*record.Schema, error) { return listingSchema, nil }
-	return f.WriteRecords(ctx, p.Writer, schema, func(write func(record.Record) error) error {
-		for _, file := range files {
-			err := write(p.recordOf(file))
-			if _, bad := errors.AsType[*record.BadError](err); bad { // such as a name that is not UTF-8
-				refused := tx.Receive(fileURL(file.path), nil)
-				file.name(refused, file.subfolder+"/")
-				refused.Fail(err)
-			} else if err != nil {
-				return err
-			}
+		for _, file := range found {
+			p.announce(tx, file)
 		}
 		return nil
 	})
 }
 
-func (p *ListFile) recordOf(file found) record.Record {
-	values := make([]record.Value, len(listingSchema.Fields))
-	copy(values, []record.Value{
-		record.String(filepath.Base(file.path)), record.String(filepath.Dir(file.path)), record.Bool(false),
-		record.Int(file.Size), record.Instant(time.Unix(0, file.Modified).Truncate(time.Millisecond)),
-	})
-	if owner, group, permissions := p.ownership(file.info); p.Details && owner != "" {
-		values[5], values[6], values[7] = record.String(permissions), record.String(owner), record.String(group)
+func (p *ListFile) warnIfSlow(path string, isFolder bool, took time.Duration) {
+	if isFolder && took > p.MaxListing {
+		p.disk.log.Warn("Reading a folder took longer than the Max Directory Listing Time", "path", path, "took", took)
+	} else if !isFolder && took > p.MaxOperation {
+		p.disk.log.Warn("Looking at a file took longer than the Max Disk Operation Time", "path", path, "took", took)
 	}
-	return record.Record{Schema: listingSchema, Values: values}
+}
+
+func (p *ListFile) announce(tx *sdk.Tx, file files.Found) {
+	f := tx.Receive(p.disk.URL(file.Path), nil)
+	name(f, file, cmp.Or(file.Subfolder, ".")+"/")
+	f.Set("file.size", strconv.FormatInt(file.Size, 10))
+	if p.Details {
+		p.describe(f, file)
+	}
+	f.Route(p.Success)
+}
+
+func (p *ListFile) writeListing(ctx context.Context, tx *sdk.Tx, found []files.Found) error {
+	f := tx.Receive(p.disk.URL(p.lister.Root), nil)
+	f.Route(p.Success)
+	return files.WriteRecords(ctx, f, p.Writer, files.Schema(), found, p.values, func(file files.Found) *sdk.File {
+		refused := tx.Receive(p.disk.URL(file.Path), nil)
+		name(refused, file, file.Subfolder+"/")
+		return refused
+	})
+}
+
+func (p *ListFile) values(file files.Found) []record.Value {
+	var ownership files.Ownership
+	if p.Details {
+		ownership = p.ownership(infoOf(file.Entry))
+	}
+	return files.Values(file, filepath.Dir(file.Path), ownership)
 }

@@ -110,19 +110,6 @@ func TestListFileWritesRecords(t *testing.T) {
 	r.Run().WantNothing()
 }
 
-func TestAFolderThatIsSlowToListIsListedLessOften(t *testing.T) {
-	now := time.Now()
-	for _, c := range []struct {
-		took, want time.Duration
-		awaited    int
-	}{{time.Millisecond, time.Second, 0}, {time.Second, 9 * time.Second, 0}, {time.Hour, time.Minute, 0}, {time.Hour, time.Second, 1}} {
-		l := listing{next: now.Add(time.Second), awaited: c.awaited}
-		if l.rest(now, c.took); l.next.Sub(now) != c.want {
-			t.Errorf("%+v: the next listing is after %v", c, l.next.Sub(now))
-		}
-	}
-}
-
 func TestListFileListsNothingTwiceWhenItsSettingsChange(t *testing.T) {
 	in, other := newFolder(t, tree{"a.csv": "", "sub/b.txt": ""}), newFolder(t, tree{"a.csv": ""})
 	r := in.list(nil)

@@ -1,19 +1,14 @@
 package file
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
 
+	"github.com/weirflow/weir/internal/kit/files"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -32,9 +27,9 @@ type PutFile struct {
 	// A FlowFile fails if the folder already has this many other entries.
 	MaxFiles *int `prop:"Maximum File Count,optional" min:"1"`
 	// The file's modified time, such as 2024-03-01T08:30:00+0100 or ${file.lastModifiedTime}.
-	Modified sdk.Expr[timestamp] `prop:"Last Modified Time,optional"`
+	Modified sdk.Expr[files.Timestamp] `prop:"Last Modified Time,optional"`
 	// The file's permissions, such as rw-r----- or 640. New folders get the same, and x for whoever has r or w.
-	Permissions sdk.Expr[permissions] `prop:"Permissions,optional"`
+	Permissions sdk.Expr[files.Permissions] `prop:"Permissions,optional"`
 	// The user who owns the file and new folders. If the system refuses, the file is still written, with a warning.
 	Owner sdk.Expr[string] `prop:"Owner,optional"`
 	// The group of the file and new folders. If the system refuses, the file is still written, with a warning.
@@ -45,164 +40,82 @@ type PutFile struct {
 	// FlowFiles that could not be written.
 	Failure sdk.Rel
 
-	log    *slog.Logger
-	drafts *drafter
+	disk   *disk
+	putter *files.Putter
 }
 
 func (p *PutFile) Open(_ context.Context, env *sdk.Env) error {
-	p.log, p.drafts = env.Log(), newDrafter(env)
+	p.disk, p.putter = newDisk(env), files.NewPutter(env, p.target, p.route)
 	return nil
 }
 
-// syncedAtOnce files share the file system's commits, which makes small files several times quicker.
-const syncedAtOnce = 32
+func (p *PutFile) Send(ctx context.Context, _ *sdk.Tx, batch []*sdk.File) error {
+	return p.putter.Send(ctx, batch)
+}
 
-func (p *PutFile) Send(ctx context.Context, _ *sdk.Tx, files []*sdk.File) error {
-	for part := range slices.Chunk(files, syncedAtOnce) {
-		if err := (putBatch{p, folderSet{}}).put(ctx, part); err != nil {
-			return sdk.Transient(err)
+func (p *PutFile) target(f *sdk.File) (to files.Target, err error) {
+	to = files.Target{System: p.disk, Name: f.Get("filename"), MakeFolder: p.CreateFolders}
+	if err := files.CheckName(to.Name, "Directory"); err != nil {
+		return to, err
+	}
+	if !filepath.IsLocal(to.Name) || to.Name != filepath.Base(to.Name) { // Windows has more separators, and names of devices
+		return to, fmt.Errorf("the filename %q is not a plain name on this system", to.Name)
+	}
+	if to.Folder, err = evalAbsolute(p.Directory, "Directory", f); err != nil {
+		return to, err
+	}
+	switch p.Conflict {
+	case "replace":
+		to.Conflict = files.Replace
+	case "ignore":
+		to.Conflict = files.Ignore
+	}
+	if p.MaxFiles != nil {
+		to.MaxFiles = *p.MaxFiles
+	}
+	to.Marks, err = files.EvalMarks(f, p.Modified, p.Permissions, p.Owner, p.Group)
+	return to, err
+}
+
+func (p *PutFile) route(f *sdk.File, outcome files.Outcome) {
+	err := outcome.Err
+	switch {
+	case err == nil:
+		f.Route(p.Success)
+		return
+	case errors.Is(err, files.ErrConflict):
+		err = fmt.Errorf(`%w, and the "Conflict Resolution Strategy" is fail`, err)
+	case errors.Is(err, files.ErrNoFolder):
+		err = fmt.Errorf(`%w, and "Create Missing Directories" is false`, err)
+	}
+	f.Penalize()
+	f.Fail(err)
+}
+
+// Verify checks as much of the Directory as no attribute decides.
+func (p *PutFile) Verify(context.Context) error {
+	folder, whole := p.Directory.Constant()
+	if !whole {
+		fixed := files.FixedStart(p.Directory)
+		if fixed == "" {
+			return nil
 		}
+		folder = filepath.Dir(fixed)
 	}
-	return nil
-}
-
-// putBatch is FlowFiles that are synced together, and then get their names in order.
-type putBatch struct {
-	*PutFile
-	changed folderSet
-}
-
-// delivery is a FlowFile between its two steps. It has a draft, or an error.
-type delivery struct {
-	file   *sdk.File
-	target string
-	draft  draft
-	err    error
-}
-
-// put stops at the first fault that may pass, so that no file overtakes another.
-func (b putBatch) put(ctx context.Context, files []*sdk.File) (stopped error) {
-	var begun []delivery
-	for _, f := range files {
-		d := delivery{file: f}
-		d.err = b.begin(ctx, &d)
-		begun = append(begun, d)
+	info, err := os.Stat(folder)
+	for errors.Is(err, fs.ErrNotExist) && p.CreateFolders && filepath.Dir(folder) != folder {
+		folder = filepath.Dir(folder)
+		info, err = os.Stat(folder)
 	}
-	var written []*sdk.File
-	for _, d := range begun {
-		if stopped != nil {
-			d.draft.discard()
-			continue
-		}
-		switch err := classify(b.finish(d)); {
-		case err == nil:
-			written = append(written, d.file)
-		case sdk.IsTransient(err) || ctx.Err() != nil:
-			stopped = err
-		default:
-			d.file.Penalize()
-			d.file.Fail(err)
-		}
-	}
-	if err := b.changed.sync(); err != nil {
-		return err
-	}
-	for _, f := range written {
-		f.Route(b.Success)
-	}
-	return stopped
-}
-
-var errTaken = errors.New("the name is taken")
-
-func (b putBatch) begin(ctx context.Context, d *delivery) error {
-	folder, name, err := b.destination(d.file)
-	if err != nil {
-		return err
-	}
-	marks, err := b.metadata(d.file)
-	if err != nil {
-		return err
-	}
-	if err := b.ensureFolder(folder, marks); err != nil {
-		return err
-	}
-	b.drafts.sweep(folder)
-	d.target = filepath.Join(folder, name)
-	if _, err := os.Lstat(d.target); err == nil && b.Conflict != "replace" {
-		return errTaken
-	}
-	if d.draft, err = b.drafts.write(ctx, d.file, folder, marks); err != nil {
-		return fmt.Errorf("write %q: %w", d.target, err)
-	}
-	return nil
-}
-
-func (b putBatch) finish(d delivery) error {
-	err := d.err
-	if err == nil {
-		err = b.publish(d.draft, d.target)
-	}
-	if err == nil {
-		b.delivered(d.file, d.target)
-		return nil
-	}
-	d.draft.discard()
-	if errors.Is(err, errTaken) {
-		return b.resolveConflict(d.file, d.target)
-	}
-	return err
-}
-
-// publish makes target appear whole, or not at all.
-func (b putBatch) publish(d draft, target string) error {
-	if err := b.checkRoom(filepath.Dir(target), filepath.Base(target)); err != nil {
-		return err
-	}
-	err := d.synced()
-	if err == nil && b.Conflict == "replace" {
-		err = os.Rename(d.path, target)
-	} else if err == nil {
-		if err = renameNew(d.path, target); errors.Is(err, fs.ErrExist) { // an earlier FlowFile or another writer came between
-			return errTaken
-		}
+	switch {
+	case err != nil:
+	case !info.IsDir():
+		err = fmt.Errorf("%q is not a folder", folder)
+	case whole || p.CreateFolders:
+		err = mayWrite(folder)
 	}
 	if err != nil {
-		return fmt.Errorf("write %q: %w", target, err)
+		return fmt.Errorf("write to the Directory: %w", err)
 	}
 	return nil
-}
-
-func (b putBatch) delivered(f *sdk.File, target string) {
-	b.changed.add(filepath.Dir(target))
-	f.Sent(fileURL(target))
-}
-
-func (b putBatch) resolveConflict(f *sdk.File, target string) error {
-	if b.Conflict == "ignore" {
-		b.changed.add(filepath.Dir(target)) // it may be this FlowFile's own, from just before a crash
-		return nil
-	}
-	same, err := holds(target, f)
-	if err != nil || !same {
-		return errors.Join(fmt.Errorf(`%q already exists, and the "Conflict Resolution Strategy" is fail`, target), err)
-	}
-	b.delivered(f, target)
-	return nil
-}
-
-// holds tells whether the file at path has exactly f's content.
-func holds(path string, f *sdk.File) (bool, error) {
-	info, err := os.Lstat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() != f.Size() {
-		return false, err
-	}
-	existing, err := os.Open(path)
-	if err != nil {
-		return false, err
-	}
-	there, here := sha256.New(), sha256.New()
-	_, thereErr := io.Copy(there, existing)
-	_, hereErr := io.Copy(here, f.Content())
-	return bytes.Equal(there.Sum(nil), here.Sum(nil)), cmp.Or(thereErr, hereErr, existing.Close())
 }

@@ -124,7 +124,7 @@ func (w watcher) sync(draft *os.File) error { return w(draft) }
 
 func (p *watchedPutFile) Open(ctx context.Context, env *sdk.Env) error {
 	err := p.PutFile.Open(ctx, env)
-	p.drafts.sync = p.Watcher.sync
+	p.disk.syncFile = p.Watcher.sync
 	return err
 }
 

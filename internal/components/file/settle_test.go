@@ -89,20 +89,6 @@ func TestAFilesDatesCannotShortenOrStretchTheQuietTime(t *testing.T) {
 	}
 }
 
-func TestAFileThatHasJustSettledWaitsForAnOlderOneButNotForEver(t *testing.T) {
-	file := func(name string, modified int64, quiet time.Duration) found {
-		return found{path: name, version: version{Modified: modified}, quiet: quiet}
-	}
-	l := listing{
-		unsettled: []int64{9, 5},
-		ready:     []found{file("long settled", 7, 6*time.Second), file("newer", 6, 4*time.Second), file("older", 4, 4*time.Second)},
-	}
-	l.order(3 * time.Second)
-	if len(l.ready) != 2 || l.ready[0].path != "older" || l.ready[1].path != "long settled" || l.awaited != 1 {
-		t.Errorf("ready are %v, and %d awaited", l.ready, l.awaited)
-	}
-}
-
 func TestAFileThatChangesAfterTheListingIsTakenAsItEnds(t *testing.T) {
 	t.Parallel()
 	in := newFolder(t, tree{"a": "first", "b": "second", "c": "third", "d": "half"})
@@ -129,22 +115,5 @@ func TestAFileThatIsLeftIsMentionedOnce(t *testing.T) {
 	r.Run()
 	if n := strings.Count(r.Log(), "a.tmp"); n != 1 {
 		t.Errorf("it was mentioned %d times", n)
-	}
-}
-
-func TestAChangedFilesDatesCountIfTheyAgreeWithWhatWasSeen(t *testing.T) {
-	for name, c := range map[string]struct{ betweenListings, changedAgo, want time.Duration }{
-		"replaced between two listings a day apart": {24 * time.Hour, 5 * time.Hour, 5 * time.Hour},
-		"still being written":                       {24 * time.Hour, time.Second, time.Second},
-		"written by a machine whose clock is slow":  {time.Second, time.Hour, 0},
-	} {
-		w := walk{finder: new(finder), now: time.Now()}
-		for size := range int64(3) {
-			w.earlier, w.listing.seen, w.now = w.listing.seen, map[string]sighting{}, w.now.Add(c.betweenListings)
-			changed := w.now.Add(-c.changedAgo).UnixNano()
-			if _, quiet := w.ages(found{version: version{Size: size, Modified: changed, Changed: changed}}); size > 0 && quiet != c.want {
-				t.Errorf("a file that is %s has been quiet for %v, want %v", name, quiet, c.want)
-			}
-		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -16,7 +15,7 @@ func passingFaults() []error {
 	return []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EMFILE, syscall.ENFILE, syscall.EIO, syscall.ESTALE, syscall.ETIMEDOUT}
 }
 
-func isHidden(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") }
+func isMarkedHidden(fs.DirEntry) bool { return false }
 
 func mayWrite(folder string) error {
 	if err := unix.Access(folder, unix.W_OK|unix.X_OK); err != nil {

@@ -33,7 +33,7 @@ func TestGetFileWritesNiFisAttributes(t *testing.T) {
 			t.Errorf("%s = %q, want %q", name, got[name], want)
 		}
 	}
-	if _, err := time.Parse(timeLayout, got["file.creationTime"]); err != nil || got["file.group"] == "" {
+	if _, err := time.Parse("2006-01-02T15:04:05-0700", got["file.creationTime"]); err != nil || got["file.group"] == "" {
 		t.Errorf("attributes = %v", got)
 	}
 	if path := files[1].Attributes["path"]; path != "/" {

@@ -2,7 +2,6 @@ package file
 
 import (
 	"io/fs"
-	"strings"
 	"syscall"
 	"time"
 
@@ -17,9 +16,9 @@ func system(info fs.FileInfo) *syscall.Win32FileAttributeData {
 	return info.Sys().(*syscall.Win32FileAttributeData)
 }
 
-func isHidden(entry fs.DirEntry) bool {
+func isMarkedHidden(entry fs.DirEntry) bool {
 	info, err := entry.Info()
-	return strings.HasPrefix(entry.Name(), ".") || err == nil && system(info).FileAttributes&syscall.FILE_ATTRIBUTE_HIDDEN != 0
+	return err == nil && system(info).FileAttributes&syscall.FILE_ATTRIBUTE_HIDDEN != 0
 }
 
 func detailsOf(info fs.FileInfo) details {

@@ -3,6 +3,7 @@ package files
 import (
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"strings"
 
 	"github.com/weirflow/weir/sdk"
@@ -52,8 +53,11 @@ func (s Site) Path(address string) (string, bool) {
 // CheckName refuses a filename that would leave its folder, or be taken for one of Weir's unfinished files. The
 // property is the one that takes a folder.
 func CheckName(name, property string) error {
-	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\x00") || stepsUp(name) > 0 {
+	if name == "" || name == "." || name == ".." || strings.Contains(name, "/") {
 		return fmt.Errorf("the filename %q is not a plain name; a folder belongs in the %s", name, property)
+	}
+	if strings.Contains(name, "\x00") {
+		return fmt.Errorf("cannot write %q, since no file's name may have a NUL byte", name)
 	}
 	if isDraft(name) {
 		return fmt.Errorf("the filename %q is of the form that Weir keeps for unfinished files", name)
@@ -79,9 +83,8 @@ func EvalPath(property sdk.Expr[string], name string, f *sdk.File) (string, erro
 	return path, nil
 }
 
-// stepsUp counts backslashes as separators too, since a server may run on Windows.
 func stepsUp(path string) (steps int) {
-	for part := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' || r == '\\' }) {
+	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
 		if part == ".." {
 			steps++
 		}

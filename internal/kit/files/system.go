@@ -96,6 +96,20 @@ const (
 	Special
 )
 
+// KindOf returns the kind that a mode stands for.
+func KindOf(mode fs.FileMode) Kind {
+	switch {
+	case mode.IsRegular():
+		return Regular
+	case mode.IsDir():
+		return Folder
+	case mode&fs.ModeSymlink != 0:
+		return Unresolved
+	default:
+		return Special
+	}
+}
+
 // Entry is a file or folder.
 type Entry struct {
 	// Path is whole: that of its folder, a slash and its name, or an object's key.
