@@ -110,6 +110,11 @@ var types = map[string]Type{
 		Class: "grok.GrokReader", Bundle: "record-serialization-services",
 		Own: []string{"Character Set", "Date Format", "Time Format", "Timestamp Format", "Time Encoding", "Decimal Separator"},
 	},
+	"HandleHttpRequest": {
+		Class: "processors.standard.HandleHttpRequest", Bundle: "standard",
+		Own: []string{"Listen Address", "Maximum Connections", "Maximum Request Size", "Client Timeout"},
+	},
+	"HandleHttpResponse": {Class: "processors.standard.HandleHttpResponse", Bundle: "standard"},
 	"HikariCPConnectionPool": {
 		Class: "dbcp.HikariCPConnectionPool", Bundle: "dbcp-service",
 		Own:    []string{"SSL Context Service"},
@@ -149,6 +154,15 @@ var types = map[string]Type{
 	"ListFile": {
 		Class: "processors.standard.ListFile", Bundle: "standard",
 		Own: []string{"Quiet Time", "Unfinished File Filter"},
+	},
+	"ListenHTTP": {
+		Class: "processors.standard.ListenHTTP", Bundle: "standard",
+		Own:   []string{"Listen Address", "Maximum Connections", "Maximum Request Size", "Client Timeout"},
+		Older: []string{"Max Data to Receive per Second"},
+	},
+	"ListenSyslog": {
+		Class: "processors.standard.ListenSyslog", Bundle: "standard",
+		Own: []string{"Listen Address", "Maximum Connections"},
 	},
 	"LogAttribute": {
 		Class: "processors.standard.LogAttribute", Bundle: "standard",
@@ -236,6 +250,7 @@ var types = map[string]Type{
 	"SplitRecord":                 {Class: "processors.standard.SplitRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
 	"SplitText":                   {Class: "processors.standard.SplitText", Bundle: "standard"},
 	"SplitXml":                    {Class: "processors.standard.SplitXml", Bundle: "standard"},
+	"StandardHttpContextMap":      {Class: "http.StandardHttpContextMap", Bundle: "http-context-map"},
 	"StandardRestrictedSSLContextService": {
 		Class: "ssl.StandardRestrictedSSLContextService", Bundle: "ssl-context-service",
 		Own:   []string{"Private Key Filename"},

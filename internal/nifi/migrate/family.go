@@ -35,6 +35,7 @@ var families = sync.OnceValue(func() (all family) {
 	all = family{classes: map[string]class{}, rules: map[string][]rule{}, nearest: map[string]replacement{}}
 	for _, f := range []family{
 		attributeFamily(), cacheFamily(), contentFamily(), databaseFamily(), fileFamily(), kafkaFamily(), recordFamily(),
+		listenerFamily(),
 		scriptFamily(), datePatternFamily(), remoteSystemFamily(), differenceFamily(),
 	} {
 		all.packages, all.everywhere = append(all.packages, f.packages...), append(all.everywhere, f.everywhere...)
