@@ -28,6 +28,8 @@ type listing struct {
 	awaited int       // how many more files should be ready soon
 	next    time.Time // when to list again
 	seen    map[string]sighting
+	// followUp, unless zero, is when to list again whatever the schedule.
+	followUp time.Time
 	// unsettled has the modified times of the files that wait out the Quiet Time.
 	unsettled []int64
 	// anyNew tells that there was a file which had not been taken.
@@ -61,8 +63,19 @@ func (l *listing) order(quietTime time.Duration) {
 }
 
 // due tells whether to begin a listing, or go on with one.
-func (p *finder) due(env *sdk.Env) bool {
-	return len(p.ready) == 0 && (p.walk != nil || env.UntilIdle() || !time.Now().Before(p.next))
+func (p *finder) due(ctx context.Context, env *sdk.Env) bool {
+	switch {
+	case len(p.ready) > 0:
+		return false
+	case p.followUp.IsZero():
+		return p.walk != nil || env.UntilIdle() || !time.Now().Before(p.next)
+	}
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(min(nap, time.Until(p.followUp))):
+		return !time.Now().Before(p.followUp)
+	}
 }
 
 // list finds the next part of the files that are not taken, and tells whether it has come to the end.
@@ -79,6 +92,7 @@ func (p *finder) list(ctx context.Context, env *sdk.Env, tree Tree, search Searc
 	p.order(search.Quiet)
 	if len(p.walk.open) == 0 {
 		p.walk = nil
+		p.planFollowUp(tree, search.Quiet)
 	}
 	return p.walk == nil, nil
 }
@@ -104,27 +118,31 @@ func (p *finder) onlyOnceUntilIdle(env *sdk.Env, taken []Found) {
 	}
 }
 
-func (p *finder) lag() int64 {
-	if p.walk != nil {
-		return -1
+const (
+	// maxFollowUps lets files settle and wait for older ones, while one that never rests cannot overrule the schedule.
+	maxFollowUps = 2
+	// nap is the longest that one poll waits for a follow-up, since it keeps deletions from being noted meanwhile.
+	nap = 250 * time.Millisecond
+)
+
+// planFollowUp comes back for the files that have just been seen. On a remote system each must be seen twice, which a
+// daily schedule would otherwise spread over two days.
+func (p *finder) planFollowUp(tree Tree, quiet time.Duration) {
+	if tree.Remote() && len(p.unsettled) > 0 && p.followUps < maxFollowUps {
+		p.followUps, p.followUp = p.followUps+1, time.Now().Add(quiet)
+	} else {
+		p.followUps = 0
 	}
-	return int64(len(p.ready) + p.awaited)
 }
 
-// maxFollowUps lets files settle and wait for older ones, while one that never rests cannot overrule the schedule.
-const maxFollowUps = 3
-
-// followUp comes back for the files that have just been seen. On a remote system each must be seen twice, which a
-// daily schedule would otherwise spread over two days.
-func (p *finder) followUp(tx *sdk.Tx, tree Tree, listed bool) {
-	if listed {
-		p.followUps++
+// report tells the engine what is left after a poll.
+func (p *finder) report(tx *sdk.Tx) {
+	if !p.followUp.IsZero() {
+		tx.WakeAfter(0)
 	}
-	switch {
-	case !tree.Remote():
-	case p.awaited > 0 && p.followUps <= maxFollowUps:
-		tx.WakeAfter(time.Until(p.next))
-	default:
-		p.followUps = 0
+	if p.walk != nil {
+		tx.Env().SetLag(-1)
+	} else {
+		tx.Env().SetLag(int64(len(p.ready) + p.awaited))
 	}
 }

@@ -38,9 +38,8 @@ func (g *Getter) Poll(ctx context.Context, tx *sdk.Tx, route func(*sdk.File, Fou
 			p.abandon()
 		}
 	}()
-	whole := false
-	if p.due(env) {
-		if whole, err = g.look(ctx, tx); err != nil {
+	if p.due(ctx, env) {
+		if err := g.look(ctx, tx); err != nil {
 			return err
 		}
 	}
@@ -68,14 +67,13 @@ func (g *Getter) Poll(ctx context.Context, tx *sdk.Tx, route func(*sdk.File, Fou
 	if g.Keep {
 		p.onlyOnceUntilIdle(env, taken)
 	}
-	p.followUp(tx, g.System, whole)
-	env.SetLag(p.lag())
+	p.report(tx)
 	return nil
 }
 
-func (g *Getter) look(ctx context.Context, tx *sdk.Tx) (whole bool, err error) {
+func (g *Getter) look(ctx context.Context, tx *sdk.Tx) error {
 	stillThere := map[string]bool{}
-	whole, err = g.finder.list(ctx, tx.Env(), g.System, g.Search, func(file Found) bool {
+	whole, err := g.finder.list(ctx, tx.Env(), g.System, g.Search, func(file Found) bool {
 		if g.Keep {
 			return false
 		}
@@ -87,9 +85,9 @@ func (g *Getter) look(ctx context.Context, tx *sdk.Tx) (whole bool, err error) {
 		return ok && taken.matches(file.Version)
 	})
 	if !whole || len(stillThere) == 0 && !g.finder.anyNew {
-		return whole, err // a share that is not mounted looks empty, and its files will be back
+		return err // a share that is not mounted looks empty, and its files will be back
 	}
-	return true, ForgetGone(ctx, tx, g.System, g.Taken, func(address string, _ Version) bool { return stillThere[address] })
+	return ForgetGone(ctx, tx, g.System, g.Taken, func(address string, _ Version) bool { return stillThere[address] })
 }
 
 func (g *Getter) take(ctx context.Context, tx *sdk.Tx, file Found, route func(*sdk.File, Found)) error {

@@ -51,7 +51,7 @@ func (l *Lister) Poll(ctx context.Context, tx *sdk.Tx, announce func([]Found) er
 		}
 	}()
 	whole := false
-	if p.due(env) {
+	if p.due(ctx, env) {
 		if whole, err = l.list(ctx, tx, l.Search, l.isListed); err != nil {
 			return err
 		}
@@ -75,8 +75,7 @@ func (l *Lister) Poll(ctx context.Context, tx *sdk.Tx, announce func([]Found) er
 	if len(p.ready) > 0 || p.walk != nil {
 		tx.WakeAfter(0)
 	}
-	p.followUp(tx, l.Tree, whole)
-	env.SetLag(p.lag())
+	p.report(tx)
 	return nil
 }
 

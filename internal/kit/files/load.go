@@ -33,7 +33,7 @@ func load(ctx context.Context, f *sdk.File, source Reader, opened Entry, decode 
 			if statErr == nil && !opened.matches(now) {
 				return ErrChanged
 			}
-			err = cmp.Or(err, statErr)
+			err = cmp.Or(statErr, err)
 		}
 		if err != nil {
 			return unreadableError{err}
