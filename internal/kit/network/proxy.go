@@ -22,6 +22,8 @@ type ProxyRefusal struct {
 	Proxy, Reason string
 	// Passing is set where the proxy could not reach the server, rather than would not.
 	Passing bool
+	// SignIn is set where it wants other credentials.
+	SignIn bool
 }
 
 func (r *ProxyRefusal) Error() string { return "the proxy " + r.Proxy + " answered: " + r.Reason }
@@ -30,7 +32,10 @@ func tunnelRefusal(via *url.URL, reply *http.Response) error {
 	if reply.StatusCode/100 == 2 {
 		return nil
 	}
-	return &ProxyRefusal{Proxy: via.Host, Reason: reply.Status, Passing: PassingStatus(reply.StatusCode)}
+	return &ProxyRefusal{
+		Proxy: via.Host, Reason: reply.Status,
+		Passing: PassingStatus(reply.StatusCode), SignIn: reply.StatusCode == http.StatusProxyAuthRequired,
+	}
 }
 
 // tunnel asks an HTTP proxy for a connection to address.
@@ -78,8 +83,10 @@ func socks(ctx context.Context, via *url.URL, network, address string) (net.Conn
 	}
 	conn, err := dialer.(proxy.ContextDialer).DialContext(ctx, network, address)
 	// The library has no types for its errors.
-	if cause := errors.Unwrap(err); cause != nil && (strings.Contains(cause.Error(), "authentication") || strings.Contains(cause.Error(), "not allowed")) {
-		return nil, &ProxyRefusal{Proxy: via.Host, Reason: cause.Error()}
+	if cause := errors.Unwrap(err); cause != nil {
+		if signIn := strings.Contains(cause.Error(), "authentication"); signIn || strings.Contains(cause.Error(), "not allowed") {
+			return nil, &ProxyRefusal{Proxy: via.Host, Reason: cause.Error(), SignIn: signIn}
+		}
 	}
 	return conn, err
 }

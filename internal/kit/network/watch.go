@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// onePiece is the size up to which a body is left as it is, so that net/http can send it in one packet with the headers.
+const onePiece = 4 << 10
+
 // stall is the timeout of a request that made no progress.
 type stall struct {
 	lack  string
@@ -82,7 +85,7 @@ func (w *watch) explain(err error) error {
 
 // follow takes each read of the request's body for a sign that the piece before it was sent.
 func (w *watch) follow(request *http.Request, limit time.Duration) {
-	if request.Body == nil || request.Body == http.NoBody {
+	if request.Body == nil || request.Body == http.NoBody || 0 < request.ContentLength && request.ContentLength <= onePiece {
 		return
 	}
 	request.Body = &watchedRequest{request.Body, w, limit}
