@@ -90,6 +90,9 @@ func TestWhatNeedsTheGrantToUseTheMachine(t *testing.T) {
 			{url + "oracle://h/s"}, {url + "jdbc:sqlserver://h;databaseName=d"},
 		}
 	}
+	needing["EncryptContentAge"] = []settings{{"Public Key Source=RESOURCES", "Public Key Recipient Resources=k"}}
+	needing["DecryptContentAge"] = []settings{{"Private Key Source=RESOURCES", "Private Key Identity Resources=k"}}
+	free["EncryptContentAge"], free["DecryptContentAge"] = []settings{{"Public Key Recipients=k"}}, []settings{{"Private Key Identities=k"}}
 	for _, name := range []string{"JoltTransformJSON", "JoltTransformRecord"} {
 		needing[name], free[name] = []settings{{"jolt-spec=spec.json"}}, []settings{{"jolt-spec=[]"}, {"jolt-spec=${spec}"}}
 	}

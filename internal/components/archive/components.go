@@ -1,7 +1,10 @@
 // Package archive has the processors that compress content, decompress it, and take archives apart.
 package archive
 
-import "github.com/weirflow/weir/sdk"
+import (
+	"github.com/weirflow/weir/internal/kit/fragment"
+	"github.com/weirflow/weir/sdk"
+)
 
 const (
 	attrFilename = "filename"
@@ -17,5 +20,9 @@ func Components() []sdk.Component {
 	return []sdk.Component{
 		sdk.Transform[CompressContent](sdk.Writes(attrMIMEType)),
 		sdk.Transform[ModifyCompression](sdk.Writes(attrMIMEType)),
+		sdk.Transform[UnpackContent](sdk.Writes(
+			attrMIMEType, fragment.ID, fragment.Index, fragment.Count, fragment.Filename, attrSize, attrModified, attrCreated,
+			attrChanged, attrAccessed, attrOwner, attrGroup, attrPermissions, attrEncryption,
+		)),
 	}
 }

@@ -42,6 +42,14 @@ func (a *allowance) admits(size uint64) error {
 	return nil
 }
 
+func (a *allowance) spend(size int64) error {
+	if err := a.admits(uint64(size)); err != nil {
+		return err
+	}
+	a.left -= size
+	return a.ctx.Err()
+}
+
 func (a *allowance) copy(to io.Writer, from io.Reader) error {
 	_, err := streams.Copy(spender{a, to}, from)
 	return err
@@ -53,12 +61,8 @@ type spender struct {
 }
 
 func (s spender) Write(p []byte) (int, error) {
-	if err := s.admits(uint64(len(p))); err != nil {
+	if err := s.spend(int64(len(p))); err != nil {
 		return 0, err
 	}
-	if err := s.ctx.Err(); err != nil {
-		return 0, err
-	}
-	s.left -= int64(len(p))
 	return s.to.Write(p)
 }

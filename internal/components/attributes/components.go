@@ -8,5 +8,6 @@ func Components() []sdk.Component {
 	return []sdk.Component{
 		sdk.Transform[UpdateAttribute](sdk.Writes(matchedRuleAttribute)),
 		sdk.Transform[RouteOnAttribute](sdk.Writes(routeAttribute)),
+		sdk.Transform[AttributesToCSV](sdk.Writes(csvDataAttribute, csvSchemaAttribute)),
 	}
 }

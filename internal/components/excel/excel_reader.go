@@ -1,4 +1,4 @@
-// Package excel holds the service that reads workbooks.
+// Package excel holds the components that read workbooks.
 package excel
 
 import (
@@ -15,8 +15,13 @@ import (
 	"github.com/weirflow/weir/sdk/record"
 )
 
-// Components returns the package's services.
-func Components() []sdk.Component { return []sdk.Component{sdk.Service[ExcelReader]()} }
+// Components returns the package's components.
+func Components() []sdk.Component {
+	return []sdk.Component{
+		sdk.Service[ExcelReader](),
+		sdk.Transform[ConvertExcelToCSVProcessor](sdk.Writes(attrSheet, attrRows, attrSource, attrError)),
+	}
+}
 
 // ExcelReader reads the rows of an Excel workbook as records.
 //

@@ -11,6 +11,7 @@ func Components() []sdk.Component {
 	return []sdk.Component{
 		sdk.Transform[AttributesToJSON](sdk.Writes(attrJSON, attrMIMEType)),
 		sdk.Transform[EvaluateJsonPath](),
+		sdk.Transform[FlattenJson](),
 		sdk.Service[JsonPathReader](),
 		sdk.Transform[SplitJson](sdk.Writes(fragment.ID, fragment.Index, fragment.Count, fragment.Filename)),
 	}

@@ -1,12 +1,35 @@
 package excel
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/weirflow/weir/internal/formats/excel/display"
+)
 
 // numberFormat is what a cell's format says about the meaning of its number.
 type numberFormat struct {
 	date, time, elapsed bool
 	// digits is a pattern such as 00000 or 000-00-0000, which makes a code of a number.
 	digits string
+	// code is the format itself, unless it is built in and depends on the country.
+	code string
+}
+
+// shownBy returns the code by which to show a cell. A date or time of some country's own is shown as in ISO 8601.
+func (f numberFormat) shownBy() string {
+	switch {
+	case f.code != "":
+		return f.code
+	case f.elapsed:
+		return "[h]:mm:ss"
+	case f.date && f.time:
+		return "yyyy-mm-dd hh:mm:ss"
+	case f.date:
+		return "yyyy-mm-dd"
+	case f.time:
+		return "hh:mm:ss"
+	}
+	return "General"
 }
 
 // formatOf returns the format with an id, which the workbook defines in custom or else is built in.
@@ -14,6 +37,12 @@ func formatOf(id int, custom map[int]numberFormat) numberFormat {
 	if format, ok := custom[id]; ok {
 		return format
 	}
+	format := builtinFormat(id)
+	format.code = display.Builtin(id)
+	return format
+}
+
+func builtinFormat(id int) numberFormat {
 	switch {
 	case id == 22, id == 77:
 		return numberFormat{date: true, time: true}
@@ -28,6 +57,7 @@ func formatOf(id int, custom map[int]numberFormat) numberFormat {
 }
 
 func parseFormat(code string) (f numberFormat) {
+	f.code = code
 	symbols := symbolsOf(strings.ToLower(code), &f)
 	if f.elapsed {
 		return f

@@ -10,6 +10,7 @@ var (
 
 // types has a row for each built-in component.
 var types = map[string]Type{
+	"AttributesToCSV":  {Class: "processors.standard.AttributesToCSV", Bundle: "standard", Own: []string{"Escape Formulas"}},
 	"AttributesToJSON": {Class: "processors.standard.AttributesToJSON", Bundle: "standard"},
 	"AvroReader":       {Class: "avro.AvroReader", Bundle: "record-serialization-services"},
 	"AvroRecordSetWriter": {
@@ -45,7 +46,8 @@ var types = map[string]Type{
 		Older:  []string{"State Update Interval", "Distributed Map Cache Client"},
 		adjust: binlogDriver,
 	},
-	"ChangeReader": {Instead: "JsonTreeReader, and a step that unwraps each envelope"},
+	"ChangeReader":    {Instead: "JsonTreeReader, and a step that unwraps each envelope"},
+	"CompressContent": {Class: "processors.standard.CompressContent", Bundle: "standard", Own: []string{"Maximum Decompressed Size"}},
 	"ConfluentEncodedSchemaReferenceReader": {
 		Class: "confluent.schemaregistry.ConfluentEncodedSchemaReferenceReader", Bundle: "confluent-platform",
 	},
@@ -60,6 +62,12 @@ var types = map[string]Type{
 		Was:     "processors.avro.ConvertAvroToJSON",
 		Instead: "ConvertRecord with an AvroReader and a JsonRecordSetWriter",
 	},
+	"ConvertCharacterSet": {Class: "processors.standard.ConvertCharacterSet", Bundle: "standard", Own: []string{"Unconvertible Characters"}},
+	"ConvertExcelToCSVProcessor": {
+		Was:     "processors.poi.ConvertExcelToCSVProcessor",
+		Instead: "ConvertRecord with an ExcelReader and a CSVRecordSetWriter",
+		Own:     []string{"Columns From", "Escape Formulas"},
+	},
 	"ConvertJSONToAvro": {
 		Was:     "processors.kite.ConvertJSONToAvro",
 		Instead: "ConvertRecord with a JsonTreeReader and an AvroRecordSetWriter",
@@ -69,7 +77,9 @@ var types = map[string]Type{
 		Instead: "PutDatabaseRecord with a JsonTreeReader, in place of this step and its PutSQL",
 		Own:     []string{"Missing Table Strategy", "Delete Matching"},
 	},
-	"ConvertRecord": {Class: "processors.standard.ConvertRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
+	"ConvertRecord":            {Class: "processors.standard.ConvertRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
+	"CountText":                {Class: "processors.standard.CountText", Bundle: "standard"},
+	"CryptographicHashContent": {Class: "processors.standard.CryptographicHashContent", Bundle: "standard", Own: []string{"Hash Attribute Name"}},
 	"DBCPConnectionPool": {
 		Class: "dbcp.DBCPConnectionPool", Bundle: "dbcp-service",
 		Own:    []string{"SSL Context Service"},
@@ -78,6 +88,9 @@ var types = map[string]Type{
 	},
 	"DBCPConnectionPoolLookup":    {Class: "dbcp.DBCPConnectionPoolLookup", Bundle: "dbcp-service"},
 	"DatabaseRecordLookupService": {Class: "lookup.db.DatabaseRecordLookupService", Bundle: "lookup-services"},
+	"DecryptContentAge":           {Class: "processors.cipher.DecryptContentAge", Bundle: "cipher"},
+	"EncodeContent":               {Class: "processors.standard.EncodeContent", Bundle: "standard", Own: []string{"Line Ending"}},
+	"EncryptContentAge":           {Class: "processors.cipher.EncryptContentAge", Bundle: "cipher"},
 	"EnforceOrder":                {Class: "processors.standard.EnforceOrder", Bundle: "standard"},
 	"EvaluateJsonPath":            {Class: "processors.standard.EvaluateJsonPath", Bundle: "standard", adjust: jsonIntoAttributes},
 	"EvaluateXPath":               {Class: "processors.standard.EvaluateXPath", Bundle: "standard"},
@@ -95,6 +108,7 @@ var types = map[string]Type{
 	"ExtractAvroMetadata": {Class: "processors.avro.ExtractAvroMetadata", Bundle: "avro"},
 	"ExtractText":         {Class: "processors.standard.ExtractText", Bundle: "standard"},
 	"FetchFile":           {Class: "processors.standard.FetchFile", Bundle: "standard"},
+	"FlattenJson":         {Class: "processors.standard.FlattenJson", Bundle: "standard"},
 	"ForkEnrichment":      {Class: "processors.standard.ForkEnrichment", Bundle: "standard"},
 	"FreeFormTextRecordSetWriter": {
 		Class: "text.FreeFormTextRecordSetWriter", Bundle: "record-serialization-services",
@@ -106,6 +120,7 @@ var types = map[string]Type{
 		Class: "processors.standard.GetFile", Bundle: "standard",
 		Own: []string{"Quiet Time", "Unfinished File Filter"},
 	},
+	"GetHTTP": {Was: "processors.standard.GetHTTP", Instead: "InvokeHTTP", Own: []string{"Maximum Response Size"}},
 	"GrokReader": {
 		Class: "grok.GrokReader", Bundle: "record-serialization-services",
 		Own: []string{"Character Set", "Date Format", "Time Format", "Timestamp Format", "Time Encoding", "Decimal Separator"},
@@ -125,7 +140,9 @@ var types = map[string]Type{
 		Instead: "ConfluentSchemaRegistry or AvroSchemaRegistry",
 		Own:     []string{"Communications Timeout"},
 	},
-	"IPLookupService": {Class: "lookup.maxmind.IPLookupService", Bundle: "lookup-services"},
+	"IPLookupService":  {Class: "lookup.maxmind.IPLookupService", Bundle: "lookup-services"},
+	"IdentifyMimeType": {Class: "processors.standard.IdentifyMimeType", Bundle: "standard", Older: []string{"Config File"}},
+	"InvokeHTTP":      invokeHTTP,
 	"JoinEnrichment": {
 		Class: "processors.standard.JoinEnrichment", Bundle: "standard",
 		Own: []string{"Query Time Limit", "Maximum Held Size"},
@@ -176,16 +193,22 @@ var types = map[string]Type{
 		Class: "distributed.cache.server.map.MapCacheServer", Bundle: "distributed-cache-services",
 		Own: []string{"Listen Address", "Client Auth"},
 	},
-	"MapTables":     {Instead: "UpdateRecord or QueryRecord for each table"},
-	"MergeContent":  {Class: "processors.standard.MergeContent", Bundle: "standard", Own: []string{"Maximum Bin Memory"}},
-	"MergeRecord":   {Class: "processors.standard.MergeRecord", Bundle: "standard", Own: []string{"Failure Scope", "Maximum Bin Memory"}},
-	"ParquetReader": {Class: "parquet.ParquetReader", Bundle: "parquet"},
+	"MapTables":         {Instead: "UpdateRecord or QueryRecord for each table"},
+	"MergeContent":      {Class: "processors.standard.MergeContent", Bundle: "standard", Own: []string{"Maximum Bin Memory"}},
+	"MergeRecord":       {Class: "processors.standard.MergeRecord", Bundle: "standard", Own: []string{"Failure Scope", "Maximum Bin Memory"}},
+	"ModifyBytes":       {Class: "processors.standard.ModifyBytes", Bundle: "standard"},
+	"ModifyCompression": {Class: "processors.compress.ModifyCompression", Bundle: "compress", Own: []string{"Maximum Decompressed Size"}},
+	"ParquetReader":     {Class: "parquet.ParquetReader", Bundle: "parquet"},
 	"ParquetRecordSetWriter": {
 		Class: "parquet.ParquetRecordSetWriter", Bundle: "parquet",
 		Own:   []string{"Mixed Number Type"},
 		Older: []string{"schema-protocol-version"},
 	},
 	"PartitionRecord":    {Class: "processors.standard.PartitionRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
+	"PostHTTP": {
+		Was: "processors.standard.PostHTTP", Instead: "InvokeHTTP, after a PackageFlowFile to send the attributes too",
+		Own: []string{"Results In URL"},
+	},
 	"PublishKafka":       publishKafka,
 	"PublishKafkaRecord": publishKafka,
 	"PutDatabaseRecord": {
@@ -217,7 +240,13 @@ var types = map[string]Type{
 	"ReplaceText":                           {Class: "processors.standard.ReplaceText", Bundle: "standard", Own: []string{"Backslashes In Results"}},
 	"RetryFlowFile":                         {Class: "processors.standard.RetryFlowFile", Bundle: "standard"},
 	"RouteOnAttribute":                      {Class: "processors.standard.RouteOnAttribute", Bundle: "standard"},
+	"RouteOnContent":                        {Class: "processors.standard.RouteOnContent", Bundle: "standard"},
 	"RouteText":                             {Class: "processors.standard.RouteText", Bundle: "standard"},
+	"RestLookupService": {
+		Class: "lookup.RestLookupService", Bundle: "lookup-services",
+		Own:    []string{"Results In URL"},
+		adjust: secretHeaders,
+	},
 	"ScriptedFilterRecord": {
 		Class: "processors.script.ScriptedFilterRecord", Bundle: "scripting",
 		Own:    []string{"Failure Scope", "Script Time Limit", "Script Memory Limit"},
@@ -246,11 +275,14 @@ var types = map[string]Type{
 	"SimpleDatabaseLookupService": {Class: "lookup.db.SimpleDatabaseLookupService", Bundle: "lookup-services"},
 	"SimpleKeyValueLookupService": {Class: "lookup.SimpleKeyValueLookupService", Bundle: "lookup-services"},
 	"SplitAvro":                   {Class: "processors.avro.SplitAvro", Bundle: "avro"},
+	"SplitContent":                {Class: "processors.standard.SplitContent", Bundle: "standard"},
 	"SplitJson":                   {Class: "processors.standard.SplitJson", Bundle: "standard"},
 	"SplitRecord":                 {Class: "processors.standard.SplitRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
 	"SplitText":                   {Class: "processors.standard.SplitText", Bundle: "standard"},
 	"SplitXml":                    {Class: "processors.standard.SplitXml", Bundle: "standard"},
 	"StandardHttpContextMap":      {Class: "http.StandardHttpContextMap", Bundle: "http-context-map"},
+	"StandardOauth2AccessTokenProvider": {Class: "oauth2.StandardOauth2AccessTokenProvider", Bundle: "oauth2-provider", adjust: secretHeaders},
+	"StandardProxyConfigurationService": {Class: "proxy.StandardProxyConfigurationService", Bundle: "proxy-configuration"},
 	"StandardRestrictedSSLContextService": {
 		Class: "ssl.StandardRestrictedSSLContextService", Bundle: "ssl-context-service",
 		Own:   []string{"Private Key Filename"},
@@ -261,7 +293,8 @@ var types = map[string]Type{
 		Own:   []string{"Private Key Filename"},
 		Lacks: pemStores,
 	},
-	"TextReader": {Instead: "GrokReader"},
+	"TextReader":    {Instead: "GrokReader"},
+	"UnpackContent": {Class: "processors.standard.UnpackContent", Bundle: "standard", Own: []string{"Maximum Decompressed Size"}},
 	"UpdateAttribute": {
 		Class: "processors.attributes.UpdateAttribute", Bundle: "update-attribute",
 		Older:  []string{ruleset.Policy},

@@ -13,7 +13,6 @@ func attributeFamily() family {
 		},
 		nearest: map[string]replacement{
 			"AttributeRollingWindow":     "[UpdateAttribute] with state, or [ExecuteScript]",
-			"AttributesToCSV":            "[AttributesToJSON], and then [ConvertRecord] with a [CSVRecordSetWriter]",
 			"CryptographicHashAttribute": "[UpdateAttribute] with the function hash",
 			"DistributeLoad":             "[RouteOnAttribute] on ${nextInt():mod(N)}",
 			"DuplicateFlowFile":          "a route to several steps, or [ExecuteScript] with session.clone",

@@ -34,8 +34,9 @@ type class struct {
 var families = sync.OnceValue(func() (all family) {
 	all = family{classes: map[string]class{}, rules: map[string][]rule{}, nearest: map[string]replacement{}}
 	for _, f := range []family{
-		attributeFamily(), cacheFamily(), contentFamily(), databaseFamily(), fileFamily(), kafkaFamily(), recordFamily(),
+		attributeFamily(), byteFamily(), cacheFamily(), contentFamily(), databaseFamily(), fileFamily(), kafkaFamily(), recordFamily(),
 		listenerFamily(),
+		httpClientFamily(),
 		scriptFamily(), datePatternFamily(), remoteSystemFamily(), differenceFamily(),
 	} {
 		all.packages, all.everywhere = append(all.packages, f.packages...), append(all.everywhere, f.everywhere...)
