@@ -37,6 +37,8 @@ import "embed"
 //go:embed internal/store/storetest/*[^s]t.go internal/store/storetest/*[^t].go
 //go:embed internal/store/vfs/*[^t].go
 //go:embed internal/txn/*[^e]st.go internal/txn/*[^s]t.go internal/txn/*[^t].go
+//go:embed internal/txn/cache/*[^t].go
+//go:embed internal/txn/ranked/*[^t].go
 //go:embed internal/units/*[^t].go
 //go:embed sdk/*[^s]t.go sdk/*[^t].go
 //go:embed sdk/plugin/*[^t].go

@@ -10,6 +10,7 @@ import (
 	"github.com/weirflow/weir/internal/control"
 	"github.com/weirflow/weir/internal/engine"
 	"github.com/weirflow/weir/internal/term"
+	"github.com/weirflow/weir/internal/txn/cache"
 )
 
 func (a *app) stateCommand() *cobra.Command {
@@ -40,9 +41,12 @@ func (a *app) stateShowCommand() *cobra.Command {
 	})
 }
 
-// stateOf returns the state of the given steps, or of all.
+// stateOf returns the state of the given step or the entries of the given cache, or else all state.
 func stateOf(ctx context.Context, flow control.Flow, steps ...string) ([]engine.StateValue, error) {
 	for _, step := range steps {
+		if entries, err := flow.CacheEntries(ctx, step); len(entries) > 0 || err != nil || step == cache.FlowID {
+			return entries, err
+		}
 		if err := checkStep(ctx, flow, step); err != nil {
 			return nil, err
 		}

@@ -21,6 +21,8 @@ type Flow interface {
 	Runs(ctx context.Context) ([]engine.RunRecord, error)
 
 	State(ctx context.Context) ([]engine.StateValue, error)
+	// CacheEntries lists a built-in cache, of which State has only a summary.
+	CacheEntries(ctx context.Context, id string) ([]engine.StateValue, error)
 	ClearState(ctx context.Context, step string) error
 	// Seek says what moving a source would read again or skip, and moves it if commit is set. It needs a loaded flow.
 	Seek(ctx context.Context, step, position string, commit bool) (consequence string, err error)

@@ -71,6 +71,10 @@ func (l *Local) Runs(context.Context) ([]engine.RunRecord, error) { return l.Eng
 
 func (l *Local) State(context.Context) ([]engine.StateValue, error) { return l.Engine.State(), nil }
 
+func (l *Local) CacheEntries(ctx context.Context, id string) ([]engine.StateValue, error) {
+	return l.Engine.CacheEntries(ctx, id)
+}
+
 func (l *Local) ClearState(ctx context.Context, step string) error {
 	return judged(l.Engine.ClearState(ctx, step))
 }

@@ -96,6 +96,11 @@ func (r *remote) State(ctx context.Context) ([]engine.StateValue, error) {
 	return last.State, err
 }
 
+func (r *remote) CacheEntries(ctx context.Context, id string) ([]engine.StateValue, error) {
+	last, err := r.call(ctx, request{Operation: opCache, Step: id}, nil)
+	return last.State, err
+}
+
 func (r *remote) ClearState(ctx context.Context, step string) error {
 	_, err := r.call(ctx, request{Operation: opClearState, Step: step}, nil)
 	return err

@@ -99,6 +99,8 @@ func (s *server) answer(ctx context.Context, r request, visit func(Entry, io.Rea
 		last.Runs, err = s.flow.Runs(ctx)
 	case opState:
 		last.State, err = s.flow.State(ctx)
+	case opCache:
+		last.State, err = s.flow.CacheEntries(ctx, r.Step)
 	case opClearState:
 		err = s.flow.ClearState(ctx, r.Step)
 	case opSeek:

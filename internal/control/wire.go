@@ -17,6 +17,7 @@ const (
 	opSetPaused   operation = "set-paused"
 	opRuns        operation = "runs"
 	opState       operation = "state"
+	opCache       operation = "cache"
 	opClearState  operation = "clear-state"
 	opSeek        operation = "seek"
 	opErrors      operation = "errors"

@@ -116,10 +116,13 @@ func (r *runner) apply(o *outcome) error {
 		for _, data := range c.Notes {
 			f.saved.addNote(s.id, data, f.lastCut+1)
 		}
-		if !c.Wake.IsZero() && (r.wakeAt.IsZero() || c.Wake.Before(r.wakeAt)) {
-			r.wakeAt = c.Wake
+		if !c.Wake.IsZero() {
+			r.wakeBy(c.Wake)
 		}
+		r.grant(c.Wishes, o.now)
+		f.commitCache(c.Cache)
 	}
+	r.settleParking(o.done)
 	for name, delta := range o.counts {
 		f.saved.count(s.id, name, delta)
 	}

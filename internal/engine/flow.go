@@ -64,6 +64,7 @@ func openFlow(o Options, redactor func() *redact.Redactor) (*flow, error) {
 	if err := f.saved.restore(snapshot.Values); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	snapshot.Values = withoutCaches(snapshot.Values)
 	f.shared.LastID.Store(uint64(f.firstID()))
 	f.queues, f.saved.moved = queue.Restore(snapshot.Segments, f.saved.moved, f.firstSegment()), nil
 	f.saved.doubtAfterCrash(f.firstSegment())

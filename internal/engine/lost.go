@@ -94,6 +94,7 @@ func (r *runner) returnBins() {
 			r.flow.queues.Return(e)
 		}
 	}
+	r.returnParked()
 	r.holding, r.heldMemory, r.flush, r.flushed = 0, 0, false, false
 	r.step.heavyBins.Store(false)
 }

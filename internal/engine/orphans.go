@@ -13,7 +13,7 @@ import (
 // OrphanError refuses a plan that has no place for what is stored.
 type OrphanError struct {
 	Queues []QueueStatus // with FlowFiles, and neither in the plan nor moved by it
-	States []string      // the ids of steps with state that the plan would not read
+	States []string      // the ids of steps and caches with state that the plan would not read
 }
 
 func (e *OrphanError) Error() string {
@@ -43,6 +43,7 @@ func (f *flow) discardOrphans(c *change) {
 	for _, id := range found.States {
 		f.log.Warn("discarded saved state", "step", id)
 		f.saved.clearState(id)
+		f.discardCache(id)
 	}
 }
 
@@ -61,6 +62,7 @@ func (f *flow) orphans(c *change) *OrphanError {
 			found.States = append(found.States, id)
 		}
 	}
+	found.States = append(found.States, f.orphanedCaches(c)...)
 	slices.SortFunc(found.Queues, func(a, b QueueStatus) int { return cmp.Compare(a.Name(), b.Name()) })
 	slices.Sort(found.States)
 	return found

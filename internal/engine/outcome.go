@@ -71,6 +71,9 @@ func (o *outcome) addInput(f *txn.File) {
 	case txn.Undecided:
 		o.stays = append(o.stays, entryOf(f))
 	case txn.Held:
+		if f.Parked() {
+			return // its wish sees to it
+		}
 		o.addForks(f)
 		f.Compact()
 		o.held = append(o.held, entryOf(f))

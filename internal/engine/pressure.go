@@ -53,9 +53,9 @@ func (l *link) ownRoom() int64 {
 }
 
 // short tells whether the link should hold only about two batches. A prioritizer needs a backlog to choose from, and
-// penalized FlowFiles must leave room for others to pass.
+// penalized FlowFiles must leave room for others to pass. A step that spreads goes by the configured limit.
 func (f *flow) short(l *link) bool {
-	return !l.queue.Prioritized() && !l.queue.Penalized() && (f.flowing(l.to) || f.binning(l.to))
+	return !l.queue.Prioritized() && !l.queue.Penalized() && !l.from.spreads() && (f.flowing(l.to) || f.binning(l.to))
 }
 
 // brimming tells whether a short link has its two batches.
@@ -69,6 +69,9 @@ func (f *flow) deepRoom(s *step, hops int) int64 {
 	if s.room.version == f.run.version {
 		return s.room.value
 	}
+	if s.spreads() {
+		return s.spreadRoom()
+	}
 	room := int64(unbounded)
 	for _, l := range s.outputs {
 		if l.unlimited {
@@ -81,6 +84,28 @@ func (f *flow) deepRoom(s *step, hops int) int64 {
 		}
 	}
 	s.room = memo{f.run.version, room}
+	return room
+}
+
+func (s *step) spreads() bool { return s != nil && s.runner != nil && s.runner.spreads }
+
+// spreadRoom is how many FlowFiles all of a step's relationships take together.
+func (s *step) spreadRoom() (room int64) {
+	for _, rel := range s.runner.Relationships {
+		room += s.routes[rel.Name].room()
+	}
+	return min(room, unbounded)
+}
+
+func (r *route) room() int64 {
+	room := int64(unbounded)
+	if r != nil {
+		for _, l := range r.links {
+			if !l.unlimited {
+				room = min(room, max(l.ownRoom(), 0))
+			}
+		}
+	}
 	return room
 }
 

@@ -219,7 +219,7 @@ func (r *rehearsal) transact(ctx context.Context, j *job, work func() (inputs []
 	}
 	r.tx.CommitBins()
 	r.keep(changes.State)
-	return fault
+	return cmp.Or(r.CommitCache(changes.Cache), fault)
 }
 
 // show passes on a FlowFile and those that were forked from it.

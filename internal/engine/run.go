@@ -34,6 +34,7 @@ type run struct {
 	version  uint64               // rises when queues change, to outdate each memo
 	active   int                  // runners that work, or wait for something that is sure to come
 	heldBack map[*runner]struct{} // those that wait for room
+	parkers  []*runner            // those that have parked an input
 	caution  caution
 }
 
@@ -166,10 +167,15 @@ func (f *flow) idle() bool {
 			stuck = s
 		}
 	}
+	// Bins go first, as what they release may be what a parked FlowFile waits for.
+	sleepy, waitsOn := f.sleepy()
+	holder = cmp.Or(holder, sleepy)
 	switch {
 	case holder != nil && f.sourcesEnded() && !slices.ContainsFunc(f.ordered, f.strands):
 		holder.runner.flush = true
 		holder.runner.wake()
+		return false
+	case waitsOn, sleepy != nil && !f.sourcesEnded(): // its time will be up, and that may make room
 		return false
 	case stuck != nil && f.run.patient && slices.ContainsFunc(f.ordered, f.awaitsPerson):
 		return false

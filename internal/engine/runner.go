@@ -56,7 +56,8 @@ type runner struct {
 	nextRun                        time.Time // for its schedule
 	wakeAt                         time.Time // for its bins
 	holding                        int
-	hasBinned                      bool
+	parking                        parking
+	hasBinned, spreads             bool
 	heldMemory                     int64 // the content in its bins that is not in a file
 	flush, flushed                 bool
 	ended                          bool   // a source has nothing more
@@ -73,7 +74,7 @@ func (f *flow) newRunner(s *step) *runner {
 		signal: make(chan struct{}, 1), turn: make(chan struct{}, 1), looped: make(chan struct{}), gone: make(chan struct{}),
 	}
 	r.host = &host{flow: f, id: s.id, log: f.logOf(s), runner: r}
-	r.env = txn.NewEnv(r.host)
+	r.env = txn.NewEnv(stepHost{r.host})
 	r.untilAbort, r.abort = context.WithCancel(f.run.ctx)
 	r.untilStop, r.stop = context.WithCancel(r.untilAbort)
 	s.runner = r
@@ -247,6 +248,10 @@ func (r *runner) configure(built prepared) {
 	r.flow.mu.Lock()
 	defer r.flow.mu.Unlock()
 	r.prepared = built
+	if spreader, ok := built.Value.(txn.Spreader); ok {
+		r.spreads = spreader.Spreads()
+		r.flow.reconsider()
+	}
 	lanes, kind := 1, r.step.kind()
 	if !r.Traits.OneWorker && (kind == decl.Transform || kind == decl.Sink && r.key != nil) {
 		lanes = max(r.spec.Workers, 1)

@@ -33,6 +33,8 @@ const (
 	keyRun         = "run"
 	keyMoved       = "moved"
 	keyDoubt       = "doubt"
+	keyCache       = "cache"
+	keyWait        = "wait"
 )
 
 // saved is what a checkpoint holds besides FlowFiles, and which of it the next one must write.
@@ -45,8 +47,12 @@ type saved struct {
 	steps       map[string]*savedStep
 	runs        []RunRecord                         // oldest first
 	moved       map[store.SegmentID]queue.Placement // as restored; the queues keep them from then on
+	caches      map[string]*savedCache
 
 	changes map[string][]byte
+	// brief has the keys among changes that no checkpoint holds, as of the cut briefCut.
+	brief    map[string]struct{}
+	briefCut uint64
 }
 
 // outline is enough of the last plan to describe a flow that is not running.
@@ -69,6 +75,7 @@ type savedStep struct {
 	notes    []note
 	suspects map[uint64]int // crashes, by entry
 	doubt    doubt
+	waits    map[uint64]int64 // when each entry was first parked, in Unix milliseconds
 }
 
 type note struct {
@@ -80,7 +87,7 @@ type note struct {
 func (s *saved) step(id string) *savedStep {
 	step := s.steps[id]
 	if step == nil {
-		step = &savedStep{state: map[string][]byte{}, counters: map[string]int64{}}
+		step = &savedStep{state: map[string][]byte{}, counters: map[string]int64{}, waits: map[uint64]int64{}}
 		s.steps[id] = step
 	}
 	return step
@@ -129,6 +136,12 @@ func (s *saved) restoreOne(kind, step, name string, value []byte) (err error) {
 		s.paused[step] = string(value)
 	case keyState:
 		s.step(step).state[name] = value
+	case keyCache:
+		err = s.cache(step).Restore(name, value)
+	case keyWait:
+		entry, badEntry := strconv.ParseUint(name, 10, 64)
+		s.step(step).waits[entry], err = strconv.ParseInt(string(value), 10, 64)
+		err = cmp.Or(badEntry, err)
 	case keyCounter:
 		s.step(step).counters[name], err = strconv.ParseInt(string(value), 10, 64)
 	case keyNote:
@@ -142,6 +155,23 @@ func (s *saved) restoreOne(kind, step, name string, value []byte) (err error) {
 // put writes a key in the next checkpoint, or deletes it if value is nil.
 func (s *saved) put(kind, step, name string, value []byte) {
 	s.changes[kind+separator+step+separator+name] = value
+}
+
+// putBrief is put for a key that may come and go between two cuts, and is then never written. cut is the last one.
+func (s *saved) putBrief(kind, step, name string, value []byte, existed bool, cut uint64) {
+	if s.brief == nil || s.briefCut != cut {
+		s.brief, s.briefCut = map[string]struct{}{}, cut
+	}
+	key := kind + separator + step + separator + name
+	if _, brief := s.brief[key]; brief && value == nil {
+		delete(s.brief, key)
+		delete(s.changes, key)
+		return
+	}
+	if _, pending := s.changes[key]; !existed && !pending {
+		s.brief[key] = struct{}{}
+	}
+	s.changes[key] = value
 }
 
 func (s *saved) putJSON(kind, step string, value any) { s.putNamedJSON(kind, step, "", value) }
@@ -221,6 +251,9 @@ func (s *saved) forget(id string) {
 	s.clearState(id)
 	for name := range s.step(id).counters {
 		s.put(keyCounter, id, name, nil)
+	}
+	for entry := range s.step(id).waits {
+		s.put(keyWait, id, strconv.FormatUint(entry, 10), nil)
 	}
 	s.put(keySuspects, id, "", nil)
 	s.put(keyDoubt, id, "", nil)

@@ -59,6 +59,7 @@ func (r *runner) nextJob() (j *job, alarm time.Time) {
 	for f.failure == nil && r.untilStop.Err() == nil {
 		r.unpark()
 		now := time.Now()
+		r.rouseOverdue(now)
 		isSource := s.kind() == decl.Source
 		due := !r.wakeAt.IsZero() && !now.Before(r.wakeAt) || r.flush
 		if f.pauseReason(s) != "" || s.waiting() == 0 && !due && (!isSource || r.ended) {

@@ -21,7 +21,7 @@ type StateValue struct {
 	Value   json.RawMessage `json:"value"`
 }
 
-// State returns all saved state, sorted.
+// State returns all saved state, sorted, and then a summary of each built-in cache.
 func (e *Engine) State() []StateValue { return e.stateUnder("") }
 
 // StateNamed is State for those of one name, in any step.
@@ -48,11 +48,17 @@ func (e *Engine) stateUnder(prefix string) []StateValue {
 			all = append(all, v)
 		}
 	}
+	if prefix == "" {
+		all = append(all, f.saved.cacheSummaries()...)
+	}
 	return all
 }
 
-// ClearState removes a step's state. If the step runs, it is stopped for that.
+// ClearState empties a built-in cache, or removes a step's state. If the step runs, it is stopped for that.
 func (e *Engine) ClearState(ctx context.Context, id string) error {
+	if isCache, err := e.current.Load().clearCache(ctx, id); isCache || err != nil {
+		return err
+	}
 	return e.withStep(id, func(*step) bool { return true }, func(f *flow, _ *step) error {
 		f.mu.Lock()
 		defer f.mu.Unlock()

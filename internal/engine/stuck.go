@@ -191,6 +191,8 @@ func (f *flow) delay(s *step, pressed bool) (Cause, string) {
 		return CauseScheduled, "waits for its schedule, until " + r.nextRun.Format(time.RFC3339)
 	case !r.busy && slices.ContainsFunc(s.inputs, func(l *link) bool { return l.queue.Penalized() }):
 		return CausePenalized, "has FlowFiles before it that wait out a penalty, of " + f.penaltyBefore(s).String()
+	case !r.busy && r.parking.count() > 0 && waiting <= int64(r.parking.count()):
+		return CauseMerging, fmt.Sprintf("has %d that wait for a signal, or for their time", r.parking.count())
 	case !r.busy && r.holding > 0 && waiting == 0:
 		return CauseMerging, fmt.Sprintf("holds %d in its bins, and waits for more or for their time", r.holding)
 	case s.gated() && s.gate() == 0 && waiting > 0:

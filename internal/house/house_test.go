@@ -96,6 +96,11 @@ var mayImport = map[string][]string{
 	"internal/lang/jolt":       formats,
 	"internal/changes/mapping": append([]string{"internal/yamltree"}, databases...),
 	"internal/catalog/gen":     append([]string{"internal/builtin"}, loading...),
+
+	// These use what the engine offers only to Weir's own steps.
+	"internal/kit/inside":              {"sdk", "internal/txn"},
+	"internal/components/cache":        append([]string{"internal/txn"}, components...),
+	"internal/components/coordination": append([]string{"internal/txn"}, components...),
 }
 
 // importedOnlyBy holds the upper packages, and those that are for tests alone.

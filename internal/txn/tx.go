@@ -34,6 +34,8 @@ type Tx struct {
 	released []*File // those taken out of bins
 	bins     bins
 	state    stateEdits
+	cached   Cached
+	wishes   []Wish
 	notes    [][]byte
 	counts   []Count
 	created  []flowfile.ContentID
@@ -68,6 +70,8 @@ func (tx *Tx) Reset() {
 	tx.closeContents()
 	tx.memory.release()
 	tx.ForgetBins()
+	tx.cached.release()
+	tx.wishes = nil
 	tx.roots, tx.state, tx.notes, tx.counts, tx.created = nil, stateEdits{}, nil, nil, nil
 	tx.detached, tx.inline, tx.wake, tx.broken = 0, 0, time.Time{}, nil
 }
@@ -161,17 +165,19 @@ func (tx *Tx) Break(err error) error {
 }
 
 // Mark is a point in a transaction.
-type Mark struct{ roots, state, notes, counts int }
+type Mark struct{ roots, state, notes, counts, cached, wishes int }
 
 // Mark returns the present point.
 func (tx *Tx) Mark() Mark {
-	return Mark{len(tx.roots), len(tx.state.changes), len(tx.notes), len(tx.counts)}
+	return Mark{len(tx.roots), len(tx.state.changes), len(tx.notes), len(tx.counts), len(tx.cached.Changes), len(tx.wishes)}
 }
 
-// Undo takes back the new FlowFiles, state, notes and counts since m. Each input is undone by itself.
+// Undo takes back the new FlowFiles, state, notes, counts, cache entries and wishes since m. Each input is undone by itself.
 func (tx *Tx) Undo(m Mark) {
 	tx.roots, tx.notes, tx.counts = tx.roots[:m.roots], tx.notes[:m.notes], tx.counts[:m.counts]
 	tx.state.undo(m.state)
+	tx.cached.undo(m.cached)
+	tx.wishes = tx.wishes[:m.wishes]
 }
 
 // Changes is what a transaction did, apart from its inputs.
@@ -179,6 +185,8 @@ type Changes struct {
 	Released []*File
 	Roots    []*File
 	State    []StateChange
+	Cache    CacheEdits
+	Wishes   []Wish
 	Notes    [][]byte
 	Counts   []Count
 	Contents []flowfile.ContentID // new content files, whether or not anything uses them
@@ -191,6 +199,6 @@ func (tx *Tx) Changes() Changes {
 	tx.closePack()
 	return Changes{
 		Released: tx.released, Roots: tx.roots, State: tx.state.changes, Notes: tx.notes, Counts: tx.counts,
-		Contents: tx.created, Wake: tx.wake, Broken: tx.broken,
+		Cache: tx.cached.CacheEdits, Wishes: tx.wishes, Contents: tx.created, Wake: tx.wake, Broken: tx.broken,
 	}
 }

@@ -1,4 +1,5 @@
-// Package cache has the services that keep a shared map: clients of Redis and of a map cache server, and that server.
+// Package cache has the services that keep a shared map: the built-in one, clients of Redis and of a map cache server, and
+// that server.
 package cache
 
 import "github.com/weirflow/weir/sdk"
@@ -6,6 +7,7 @@ import "github.com/weirflow/weir/sdk"
 // Components returns the package's components.
 func Components() []sdk.Component {
 	return []sdk.Component{
+		sdk.Service[BuiltInCache](),
 		sdk.Service[MapCacheClientService](sdk.Was("DistributedMapCacheClientService")),
 		sdk.Service[MapCacheServer](sdk.Was("DistributedMapCacheServer"), sdk.Serves(), sdk.Restricted()),
 		sdk.Service[RedisConnectionPoolService](),
@@ -14,6 +16,7 @@ func Components() []sdk.Component {
 }
 
 var (
+	_ sdk.Cache = (*BuiltInCache)(nil)
 	_ sdk.Cache = (*MapCacheClientService)(nil)
 	_ sdk.Cache = (*RedisDistributedMapCacheClientService)(nil)
 )

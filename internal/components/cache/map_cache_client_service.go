@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/weirflow/weir/internal/components/cache/mapcache"
@@ -27,6 +29,8 @@ type MapCacheClientService struct {
 
 	address string
 	client  *mapcache.Client
+	// removing keeps this client's writes out of a CompareAndRemove.
+	removing sync.RWMutex
 }
 
 func (s *MapCacheClientService) Validate() error {
@@ -63,15 +67,21 @@ func (s *MapCacheClientService) Get(ctx context.Context, key string) ([]byte, bo
 }
 
 func (s *MapCacheClientService) Put(ctx context.Context, key string, value []byte) error {
+	s.removing.RLock()
+	defer s.removing.RUnlock()
 	return s.mark(s.client.Put(ctx, key, value))
 }
 
 func (s *MapCacheClientService) PutIfAbsent(ctx context.Context, key string, value []byte) ([]byte, bool, error) {
+	s.removing.RLock()
+	defer s.removing.RUnlock()
 	existing, stored, err := s.client.PutIfAbsent(ctx, key, value)
 	return existing, stored, s.mark(err)
 }
 
 func (s *MapCacheClientService) CompareAndSwap(ctx context.Context, key string, old, value []byte) (bool, error) {
+	s.removing.RLock()
+	defer s.removing.RUnlock()
 	swapped, err := s.client.CompareAndSwap(ctx, key, old, value)
 	return swapped, s.mark(err)
 }
@@ -79,6 +89,17 @@ func (s *MapCacheClientService) CompareAndSwap(ctx context.Context, key string, 
 func (s *MapCacheClientService) Remove(ctx context.Context, key string) (bool, error) {
 	found, err := s.client.Remove(ctx, key)
 	return found, s.mark(err)
+}
+
+// CompareAndRemove removes key only if it holds old. The protocol has no such request, so another client's write between
+// the two that it takes is lost.
+func (s *MapCacheClientService) CompareAndRemove(ctx context.Context, key string, old []byte) (bool, error) {
+	s.removing.Lock()
+	defer s.removing.Unlock()
+	if present, found, err := s.Get(ctx, key); !found || !bytes.Equal(present, old) {
+		return false, err
+	}
+	return s.Remove(ctx, key)
 }
 
 func (s *MapCacheClientService) mark(err error) error {

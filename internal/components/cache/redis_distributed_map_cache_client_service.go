@@ -57,12 +57,21 @@ func (s *RedisDistributedMapCacheClientService) PutIfAbsent(ctx context.Context,
 	return existing, stored, err
 }
 
-// CompareAndSwap uses WATCH, since scripts are often forbidden.
-func (s *RedisDistributedMapCacheClientService) CompareAndSwap(ctx context.Context, key string, old, value []byte) (swapped bool, err error) {
+func (s *RedisDistributedMapCacheClientService) CompareAndSwap(ctx context.Context, key string, old, value []byte) (bool, error) {
+	return s.ifHolds(ctx, key, old, func(pipe redis.Pipeliner) error { return pipe.Set(ctx, key, value, s.TTL).Err() })
+}
+
+// CompareAndRemove removes key only if it holds old.
+func (s *RedisDistributedMapCacheClientService) CompareAndRemove(ctx context.Context, key string, old []byte) (bool, error) {
+	return s.ifHolds(ctx, key, old, func(pipe redis.Pipeliner) error { return pipe.Del(ctx, key).Err() })
+}
+
+// ifHolds uses WATCH, since scripts are often forbidden.
+func (s *RedisDistributedMapCacheClientService) ifHolds(ctx context.Context, key string, old []byte, change func(redis.Pipeliner) error) (swapped bool, err error) {
 	attempt := func(tx *redis.Tx) error {
 		present, found, err := get(ctx, tx, key)
 		if found && bytes.Equal(present, old) {
-			_, err = tx.TxPipelined(ctx, func(pipe redis.Pipeliner) error { return pipe.Set(ctx, key, value, s.TTL).Err() })
+			_, err = tx.TxPipelined(ctx, change)
 			swapped = err == nil
 		}
 		return err

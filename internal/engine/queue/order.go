@@ -64,10 +64,8 @@ func priority(f *flowfile.FlowFile) (class int, number int64, text string) {
 }
 
 func (q *Queue) compare(a, b Entry) int {
-	for _, by := range q.order {
-		if c := by(a.File, b.File); c != 0 {
-			return c
-		}
+	if c := q.order.compare(a.File, b.File); c != 0 {
+		return c
 	}
 	return q.byArrival(a, b)
 }

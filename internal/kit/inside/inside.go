@@ -1,0 +1,23 @@
+// Package inside gives Weir's own steps what the public SDK does not promise: the built-in cache, parked FlowFiles, and
+// a view of the queues after the step. None of it reaches a plug-in.
+package inside
+
+import (
+	"github.com/weirflow/weir/internal/txn"
+	"github.com/weirflow/weir/sdk"
+)
+
+// Tx returns the engine's side of a transaction.
+func Tx(tx *sdk.Tx) *txn.Tx { return (*txn.Tx)(tx) }
+
+// File returns the engine's side of a FlowFile.
+func File(f *sdk.File) *txn.File { return (*txn.File)(f) }
+
+// Env returns the engine's side of a component's surroundings.
+func Env(env *sdk.Env) *txn.Env { return (*txn.Env)(env) }
+
+// Step returns the step's view of its queues, or nil in a preview, which has none.
+func Step(tx *sdk.Tx) txn.StepHost {
+	step, _ := Tx(tx).Env().Host().(txn.StepHost)
+	return step
+}
