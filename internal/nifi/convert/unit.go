@@ -111,6 +111,9 @@ func (c *converter) migrate(n *node) {
 	})
 	n.unsupported, n.needs = append(n.unsupported, u.Unsupported...), append(n.needs, u.Needs...)
 	n.notes = append(n.notes, u.Notes...)
+	for _, service := range u.Services {
+		c.addService(n.in, service)
+	}
 	if level := u.BulletinLevel; level != "" && level != "WARN" {
 		c.tally("the bulletin level is left out", n)
 	}

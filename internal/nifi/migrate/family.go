@@ -37,6 +37,7 @@ var families = sync.OnceValue(func() (all family) {
 		attributeFamily(), byteFamily(), cacheFamily(), contentFamily(), databaseFamily(), fileFamily(), kafkaFamily(), recordFamily(),
 		listenerFamily(),
 		httpClientFamily(),
+		documentFamily(),
 		scriptFamily(), datePatternFamily(), remoteSystemFamily(), differenceFamily(),
 	} {
 		all.packages, all.everywhere = append(all.packages, f.packages...), append(all.everywhere, f.everywhere...)
@@ -109,7 +110,7 @@ func (j *job) keepApart(javaPackage string) {
 
 // weirsOwn lists the components that Apache has no class for.
 func weirsOwn() []string {
-	return []string{"ChangeReader", "MapTables", "PutMatrixGate", "PutTables", "ReadTables", "TextReader"}
+	return []string{"BuiltInCache", "ChangeReader", "MapTables", "PutMatrixGate", "PutTables", "ReadTables", "TextReader"}
 }
 
 func isNiFis(j *job) bool { return j.Declared.Plugin == nil && !slices.Contains(weirsOwn(), j.Type) }

@@ -54,7 +54,9 @@ func (j *job) migrate() {
 	j.refuse()
 	for _, r := range j.Declared.Relationships {
 		for _, older := range r.OlderNames {
-			j.renameRelationship(older, r.Name)
+			if _, byRule := j.Relationships[older]; !byRule {
+				j.renameRelationship(older, r.Name)
+			}
 		}
 	}
 }

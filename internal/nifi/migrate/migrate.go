@@ -34,6 +34,8 @@ type Result struct {
 	Properties []nifi.Property
 	// Relationships maps NiFi's names to Weir's, where they differ.
 	Relationships map[string]string
+	// Services are made to hold what the component held itself, and are yet to be migrated.
+	Services []*nifi.Component
 	// Placeholder is why it must not start, where compiling it would not show that.
 	Placeholder string
 
