@@ -33,6 +33,7 @@ var benchmarks = []benchmark{
 	{"backlog", backlog},
 	{"idle", idle},
 	{"plugin", pluginRate},
+	{"listen-http", listenHTTP},
 	{"table-copy", tableCopy},
 	{"binlog-replay", binlogReplay},
 	{"compare", compareTables},
@@ -84,7 +85,7 @@ func (b *bench) run(ctx context.Context, names []string) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 
 	build := exec.CommandContext(ctx, "go", "build", "-o", scratch, "./cmd/weir", "./bench/loader", "./bench/copier", "./bench/sixsteps",
-		"./bench/rig", "./bench/simplerig", "./bench/simpleplugin")
+		"./bench/rig", "./bench/simplerig", "./bench/simpleplugin", "./bench/bareserver")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("build the programs: %w", err)

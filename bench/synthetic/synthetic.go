@@ -23,8 +23,10 @@ const (
 	AllArrived   = "every FlowFile arrived, in order"
 )
 
-// Components returns the source and the sink.
-func Components() []sdk.Component { return []sdk.Component{sdk.Source[Emit](), sdk.Sink[Absorb]()} }
+// Components returns the source and the sinks.
+func Components() []sdk.Component {
+	return []sdk.Component{sdk.Source[Emit](), sdk.Sink[Absorb](), sdk.Sink[Tally]()}
+}
 
 // Number returns the place of a FlowFile among those emitted, from 0.
 func Number(content []byte) int { return int(binary.BigEndian.Uint64(content)) }

@@ -3,6 +3,7 @@ package httpserver
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 
@@ -71,6 +72,7 @@ func (in *inbox) poll(ctx context.Context, tx *sdk.Tx, to sdk.Rel) (parcels []*p
 		case <-ctx.Done():
 			return nil, nil
 		}
+		runtime.Gosched() // Go runs a woken goroutine next, which would make a transaction of each request
 		in.mu.Lock()
 		parcels = in.takeAll()
 		in.mu.Unlock()
