@@ -108,6 +108,9 @@ func TestWhatNeedsTheGrantToUseTheMachine(t *testing.T) {
 	needing["HandleHttpRequest"] = append(needing["HandleHttpRequest"], settings{"Hostname=example.test"})
 	free["HandleHttpRequest"] = append(free["HandleHttpRequest"], settings{"Hostname=localhost"})
 	needing["ListenSyslog"] = append(needing["ListenSyslog"], settings{"Local Network Interface=eth0"})
+	for _, name := range []string{"ListSFTP", "FetchSFTP", "GetSFTP", "PutSFTP"} {
+		needing[name], free[name] = []settings{{"Private Key Path=k"}, {"Private Key Path=${k}"}, {"Host Key File=h"}}, []settings{{"Password=p"}}
+	}
 	for _, c := range all.All() {
 		if c.Confinable && len(needing[c.Name]) == 0 {
 			t.Errorf("no setting of %s is tried", c.Name)
@@ -156,7 +159,7 @@ func TestOtherWaysToFilesAreRefusedWithAnyGrant(t *testing.T) {
 // A package that comes to use the operating system needs sdk.Restricted or a Confine method in its components first.
 func TestOnlyAuditedPackagesUseTheOperatingSystem(t *testing.T) {
 	audited := strings.Fields(`binlog components/cache components/cache/mapcache components/file components/logs components/lookup components/merge
-		components/sql components/tls database database/driverkit/drivertest database/mysql components/httpserver kit/listening kit/scripting lang/expr lang/jolt`)
+		components/sftp components/sql components/tls database database/driverkit/drivertest database/mysql components/httpserver kit/listening kit/scripting lang/expr lang/jolt`)
 	for _, root := range strings.Fields("binlog changes components database formats kit lang") {
 		err := fs.WalkDir(os.DirFS(".."), root, func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") || slices.Contains(audited, filepath.Dir(path)) {

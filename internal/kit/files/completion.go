@@ -20,8 +20,9 @@ type Note struct {
 	Folder []byte `json:"folder,omitempty"`
 	// Conflict says what to do if the name is in use there: "Replace File", "Keep Existing", or else add a suffix.
 	Conflict string `json:"conflict,omitempty"`
-	// MustExist forbids making the Folder.
+	// MustExist forbids making the Folder, and Blind a look at it.
 	MustExist bool `json:"mustExist,omitempty"`
+	Blind     bool `json:"blind,omitempty"`
 	// Site tells the component which system the file is on, if it uses several.
 	Site string `json:"site,omitempty"`
 }
@@ -61,11 +62,13 @@ func settle(ctx context.Context, log *slog.Logger, system System, notes []Note, 
 
 // move settles a conflict with a suffix unless told otherwise, since that loses nothing.
 func (n Note) move(ctx context.Context, system System, from string, changed folderSet) error {
-	if _, err := changed.ensure(ctx, system, string(n.Folder), Marks{}, !n.MustExist); err != nil {
+	if _, err := changed.prepare(ctx, Target{System: system, Folder: string(n.Folder), MakeFolder: !n.MustExist, Blind: n.Blind}); err != nil {
 		return err
 	}
 	target := Join(string(n.Folder), Base(string(n.Path)))
 	switch err := system.Rename(ctx, from, target, n.Conflict == "Replace File"); {
+	case n.Blind && errors.Is(err, fs.ErrNotExist): // which would otherwise pass for a file that is gone already
+		return fmt.Errorf("the file, or the folder %q, %w", n.Folder, ErrNoFolder)
 	case !errors.Is(err, fs.ErrExist) || n.Conflict == "Replace File":
 		return err
 	case n.Conflict == "Keep Existing":

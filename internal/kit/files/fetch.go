@@ -57,6 +57,9 @@ func CheckAsListed(f *sdk.File, now Entry) error {
 // LogLevel is the choice of how loudly to tell of a file that cannot be fetched.
 type LogLevel struct{ level *slog.Level }
 
+// LoggedAt returns a level that is no choice.
+func LoggedAt(level slog.Level) LogLevel { return LogLevel{&level} }
+
 // Options gives NiFi's values.
 func (LogLevel) Options() map[string]LogLevel {
 	return map[string]LogLevel{

@@ -31,6 +31,30 @@ func (s folderSet) sync(ctx context.Context) error {
 // ErrNoFolder is the fault of a folder that is missing and may not be made.
 var ErrNoFolder = errors.New("does not exist")
 
+// prepare sees to it that a target's folder is there.
+func (s folderSet) prepare(ctx context.Context, to Target) (made bool, err error) {
+	switch {
+	case !to.Blind:
+		return s.ensure(ctx, to.System, to.Folder, to.Marks, to.MakeFolder)
+	case to.MakeFolder:
+		return makeBlindly(ctx, to.System, to.Folder, to.Marks.forFolder())
+	}
+	return false, nil
+}
+
+// makeBlindly leaves it to the write to find out whether a refusal meant that the folder is there.
+func makeBlindly(ctx context.Context, system System, path string, marks Marks) (made bool, err error) {
+	if err = system.Mkdir(ctx, path, marks); errors.Is(err, fs.ErrNotExist) && Dir(path) != path {
+		if _, err = makeBlindly(ctx, system, Dir(path), marks); err == nil {
+			err = system.Mkdir(ctx, path, marks)
+		}
+	}
+	if isOutage(ctx, system, err) {
+		return false, err
+	}
+	return err == nil, nil
+}
+
 // ensure makes a folder and those above it, if they are missing and it may.
 func (s folderSet) ensure(ctx context.Context, system System, path string, marks Marks, may bool) (made bool, err error) {
 	_, err = system.Stat(ctx, path)

@@ -119,29 +119,10 @@ func (b batch) begin(ctx context.Context, d *delivery) (err error) {
 }
 
 func (b batch) prepareFolder(ctx context.Context, to Target) (made bool, err error) {
-	switch {
-	case !to.Blind:
-		made, err = b.changed.ensure(ctx, to.System, to.Folder, to.Marks, to.MakeFolder)
-	case to.MakeFolder:
-		made, err = makeBlindly(ctx, to.System, to.Folder, to.Marks.forFolder())
-	}
-	if err != nil {
+	if made, err = b.changed.prepare(ctx, to); err != nil {
 		return false, err
 	}
 	return made, b.drafts.sweep(ctx, to)
-}
-
-// makeBlindly leaves it to the write to find out whether a refusal meant that the folder is there.
-func makeBlindly(ctx context.Context, system System, path string, marks Marks) (made bool, err error) {
-	if err = system.Mkdir(ctx, path, marks); errors.Is(err, fs.ErrNotExist) && Dir(path) != path {
-		if _, err = makeBlindly(ctx, system, Dir(path), marks); err == nil {
-			err = system.Mkdir(ctx, path, marks)
-		}
-	}
-	if isOutage(ctx, system, err) {
-		return false, err
-	}
-	return err == nil, nil
 }
 
 func (b batch) write(ctx context.Context, d *delivery) (err error) {

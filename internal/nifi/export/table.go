@@ -146,6 +146,7 @@ var types = map[string]Type{
 	"FetchDistributedMapCache": {Class: "processors.standard.FetchDistributedMapCache", Bundle: "standard", adjust: flowCache},
 	"FetchFile":                {Class: "processors.standard.FetchFile", Bundle: "standard"},
 	"FlattenJson":              {Class: "processors.standard.FlattenJson", Bundle: "standard"},
+	"FetchSFTP":                sftpStep("FetchSFTP"),
 	"ForkEnrichment":           {Class: "processors.standard.ForkEnrichment", Bundle: "standard"},
 	"FreeFormTextRecordSetWriter": {
 		Class: "text.FreeFormTextRecordSetWriter", Bundle: "record-serialization-services",
@@ -158,6 +159,7 @@ var types = map[string]Type{
 		Own: []string{"Quiet Time", "Unfinished File Filter"},
 	},
 	"GetHTTP": {Was: "processors.standard.GetHTTP", Instead: "InvokeHTTP", Own: []string{"Maximum Response Size"}},
+	"GetSFTP": sftpStep("GetSFTP", "Quiet Time", "Unfinished File Filter"),
 	"GrokReader": {
 		Class: "grok.GrokReader", Bundle: "record-serialization-services",
 		Own: []string{"Character Set", "Date Format", "Time Format", "Timestamp Format", "Time Encoding", "Decimal Separator"},
@@ -218,6 +220,7 @@ var types = map[string]Type{
 		Class: "processors.standard.ListenSyslog", Bundle: "standard",
 		Own: []string{"Listen Address", "Maximum Connections"},
 	},
+	"ListSFTP": sftpStep("ListSFTP", "Quiet Time", "Unfinished File Filter"),
 	"LogAttribute": {
 		Class: "processors.standard.LogAttribute", Bundle: "standard",
 		Defaults: map[string]string{"Character Set": "UTF-8"},
@@ -258,6 +261,7 @@ var types = map[string]Type{
 	"PutDistributedMapCache": {Class: "processors.standard.PutDistributedMapCache", Bundle: "standard", adjust: flowCache},
 	"PutFile":                {Class: "processors.standard.PutFile", Bundle: "standard"},
 	"PutMatrixGate":          {Instead: "InvokeHTTP, or PutDatabaseRecord"},
+	"PutSFTP":                sftpStep("PutSFTP"),
 	"PutSQL": {
 		Class: "processors.standard.PutSQL", Bundle: "standard",
 		Own: []string{"Delivery", "Ledger Table", "Missing Table Strategy"},

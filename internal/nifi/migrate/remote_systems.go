@@ -5,9 +5,9 @@ func remoteSystemFamily() family {
 	const get, list, put = "[GetFile] on a mounted folder, or a plug-in", "[ListFile] on a mounted folder, or a plug-in", "[PutFile] on a mounted folder, or a plug-in"
 	const fetch = "[FetchFile] on a mounted folder, or a plug-in"
 	return family{nearest: map[string]replacement{
-		"FetchFTP": fetch, "FetchHDFS": fetch, "FetchS3Object": fetch, "FetchSFTP": fetch,
-		"GetFTP": get, "GetHDFS": get, "GetSFTP": get,
-		"ListFTP": list, "ListHDFS": list, "ListS3": list, "ListSFTP": list,
-		"PutFTP": put, "PutHDFS": put, "PutS3Object": put, "PutSFTP": put,
+		"FetchHDFS": fetch, "FetchS3Object": fetch,
+		"GetHDFS":  get,
+		"ListHDFS": list, "ListS3": list,
+		"PutHDFS": put, "PutS3Object": put,
 	}}
 }
