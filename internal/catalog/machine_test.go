@@ -111,6 +111,15 @@ func TestWhatNeedsTheGrantToUseTheMachine(t *testing.T) {
 	for _, name := range []string{"ListSFTP", "FetchSFTP", "GetSFTP", "PutSFTP"} {
 		needing[name], free[name] = []settings{{"Private Key Path=k"}, {"Private Key Path=${k}"}, {"Host Key File=h"}}, []settings{{"Password=p"}}
 	}
+	for _, name := range []string{"ListS3", "FetchS3Object", "PutS3Object"} {
+		needing[name], free[name] = []settings{{"Credentials File=keys"}}, []settings{{}, {"Access Key=a", "Secret Key=b"}}
+	}
+	needing["AWSCredentialsProviderControllerService"] = []settings{{"Credentials File=keys"}, {"Profile Name=p"}, {"Use Default Credentials=true"}}
+	free["AWSCredentialsProviderControllerService"] = []settings{{}, {"Access Key ID=a", "Secret Access Key=b"}, {"Use Anonymous Credentials=true"}}
+	for _, name := range []string{"ListHDFS", "FetchHDFS", "GetHDFS", "PutHDFS"} {
+		needing[name] = []settings{{"Hadoop Configuration Resources=core-site.xml"}, {"Name Nodes=h:8020"}}
+		free[name] = []settings{{"Name Nodes=h:8020", "User Name=u"}}
+	}
 	for _, c := range all.All() {
 		if c.Confinable && len(needing[c.Name]) == 0 {
 			t.Errorf("no setting of %s is tried", c.Name)
@@ -158,7 +167,7 @@ func TestOtherWaysToFilesAreRefusedWithAnyGrant(t *testing.T) {
 
 // A package that comes to use the operating system needs sdk.Restricted or a Confine method in its components first.
 func TestOnlyAuditedPackagesUseTheOperatingSystem(t *testing.T) {
-	audited := strings.Fields(`binlog components/cache components/cache/mapcache components/file components/logs components/lookup components/merge
+	audited := strings.Fields(`binlog components/hdfs components/s3 components/cache components/cache/mapcache components/file components/logs components/lookup components/merge
 		components/sftp components/sql components/tls database database/driverkit/drivertest database/mysql components/httpserver kit/listening kit/scripting lang/expr lang/jolt`)
 	for _, root := range strings.Fields("binlog changes components database formats kit lang") {
 		err := fs.WalkDir(os.DirFS(".."), root, func(path string, _ fs.DirEntry, err error) error {

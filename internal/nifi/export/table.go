@@ -10,6 +10,8 @@ var (
 
 // types has a row for each built-in component.
 var types = map[string]Type{
+	"AWSCredentialsProviderControllerService": awsCredentials,
+
 	"AttributesToCSV":  {Class: "processors.standard.AttributesToCSV", Bundle: "standard", Own: []string{"Escape Formulas"}},
 	"AttributesToJSON": {Class: "processors.standard.AttributesToJSON", Bundle: "standard"},
 	"AvroReader":       {Class: "avro.AvroReader", Bundle: "record-serialization-services"},
@@ -144,6 +146,8 @@ var types = map[string]Type{
 	"ExtractAvroMetadata":      {Class: "processors.avro.ExtractAvroMetadata", Bundle: "avro"},
 	"ExtractText":              {Class: "processors.standard.ExtractText", Bundle: "standard"},
 	"FetchDistributedMapCache": {Class: "processors.standard.FetchDistributedMapCache", Bundle: "standard", adjust: flowCache},
+	"FetchS3Object":            s3Type("FetchS3Object"),
+	"FetchHDFS":                hdfsType("FetchHDFS", nil),
 	"FetchFile":                {Class: "processors.standard.FetchFile", Bundle: "standard"},
 	"FlattenJson":              {Class: "processors.standard.FlattenJson", Bundle: "standard"},
 	"FetchSFTP":                sftpStep("FetchSFTP"),
@@ -160,6 +164,7 @@ var types = map[string]Type{
 	},
 	"GetHTTP": {Was: "processors.standard.GetHTTP", Instead: "InvokeHTTP", Own: []string{"Maximum Response Size"}},
 	"GetSFTP": sftpStep("GetSFTP", "Quiet Time", "Unfinished File Filter"),
+	"GetHDFS": hdfsType("GetHDFS", nil, "Quiet Time", "Unfinished File Filter"),
 	"GrokReader": {
 		Class: "grok.GrokReader", Bundle: "record-serialization-services",
 		Own: []string{"Character Set", "Date Format", "Time Format", "Timestamp Format", "Time Encoding", "Decimal Separator"},
@@ -221,6 +226,8 @@ var types = map[string]Type{
 		Own: []string{"Listen Address", "Maximum Connections"},
 	},
 	"ListSFTP": sftpStep("ListSFTP", "Quiet Time", "Unfinished File Filter"),
+	"ListHDFS": hdfsType("ListHDFS", map[string]string{"Minimum File Age": "0 sec"}, "Quiet Time", "Unfinished File Filter"),
+	"ListS3":   s3Type("ListS3"),
 	"LogAttribute": {
 		Class: "processors.standard.LogAttribute", Bundle: "standard",
 		Defaults: map[string]string{"Character Set": "UTF-8"},
@@ -260,8 +267,10 @@ var types = map[string]Type{
 	},
 	"PutDistributedMapCache": {Class: "processors.standard.PutDistributedMapCache", Bundle: "standard", adjust: flowCache},
 	"PutFile":                {Class: "processors.standard.PutFile", Bundle: "standard"},
+	"PutHDFS":                hdfsType("PutHDFS", nil),
 	"PutMatrixGate":          {Instead: "InvokeHTTP, or PutDatabaseRecord"},
 	"PutSFTP":                sftpStep("PutSFTP"),
+	"PutS3Object":            s3Type("PutS3Object", "Server Side Encryption", "Expiration Time Rule", "Write Permission User List", "Owner"),
 	"PutSQL": {
 		Class: "processors.standard.PutSQL", Bundle: "standard",
 		Own: []string{"Delivery", "Ledger Table", "Missing Table Strategy"},
@@ -332,6 +341,7 @@ var types = map[string]Type{
 		Own:   []string{"Private Key Filename"},
 		Lacks: pemStores,
 	},
+	"StandardS3EncryptionService": {Class: "processors.aws.s3.encryption.StandardS3EncryptionService", Bundle: "aws"},
 	"StandardSSLContextService": {
 		Class: "ssl.StandardSSLContextService", Bundle: "ssl-context-service",
 		Own:   []string{"Private Key Filename"},

@@ -39,6 +39,7 @@ var families = sync.OnceValue(func() (all family) {
 		sftpFamily(),
 		httpClientFamily(),
 		documentFamily(),
+		s3Family(), hdfsFamily(),
 		scriptFamily(), datePatternFamily(), remoteSystemFamily(), differenceFamily(),
 	} {
 		all.packages, all.everywhere = append(all.packages, f.packages...), append(all.everywhere, f.everywhere...)

@@ -5,9 +5,7 @@ func remoteSystemFamily() family {
 	const get, list, put = "[GetFile] on a mounted folder, or a plug-in", "[ListFile] on a mounted folder, or a plug-in", "[PutFile] on a mounted folder, or a plug-in"
 	const fetch = "[FetchFile] on a mounted folder, or a plug-in"
 	return family{nearest: map[string]replacement{
-		"FetchHDFS": fetch, "FetchS3Object": fetch,
-		"GetHDFS":  get,
-		"ListHDFS": list, "ListS3": list,
-		"PutHDFS": put, "PutS3Object": put,
+
+		"GetHDFS": get,
 	}}
 }
