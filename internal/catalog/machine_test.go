@@ -297,12 +297,27 @@ func TestEverySecretOfEveryComponentIsLifted(t *testing.T) {
 			t.Errorf("%s keeps the secret in %q", c.Name, name)
 		}
 	}
+	// No stored secret may stand in an expression, whose result may be written into data. So that must take no password.
+	checkRefused := func(c *decl.Component, name, value string) {
+		config := decl.Config{Properties: []decl.Value{{Name: name, Text: value}}}
+		for _, p := range c.Properties {
+			if p.Required && len(p.When) == 0 && p != c.Property(name) {
+				config.Properties = append(config.Properties, decl.Value{Name: p.Name, Text: "x"})
+			}
+		}
+		_, problems := c.Build(config, func(string) (any, error) { return built(t, "JsonTreeReader", false).Value, nil })
+		if refusal := fmt.Sprint(decl.Invalid(problems)); !strings.Contains(refusal, "would not be kept secret") {
+			t.Errorf("%s takes a password in %q, and cannot keep it secret: %s", c.Name, name, refusal)
+		}
+	}
 	for _, c := range all.All() {
 		for _, p := range c.Properties {
 			for _, name := range append([]string{p.Name}, p.OlderNames...) {
 				if p.Sensitive || strings.HasSuffix(p.Name, " Password") {
 					check(c, name, "hunter22")
-				} else if strings.Contains(strings.ToUpper(p.Name), "URL") && p.Type == "text" {
+				} else if isURL := strings.Contains(strings.ToUpper(p.Name), "URL") && p.Type == "text"; isURL && p.Expression == decl.Attributes {
+					checkRefused(c, name, "x://app:hunter22@host")
+				} else if isURL {
 					check(c, name, "x://app:hunter22@host")
 				}
 			}

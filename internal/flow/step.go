@@ -76,9 +76,17 @@ func (s *step) checkWorkers() {
 	switch {
 	case s.Workers > 1 && alone != "":
 		s.in("workers").warn(p.Workers.Line, `"workers" has no effect: %s`, alone)
+	case s.Workers > 1 && !p.Key.isSet() && RetriesEffects(s.Component):
+		s.in("workers").warn(p.Workers.Line, "to keep order, a FlowFile that is tried again has those behind it sent again too; a `key` such as ${uuid} prevents that")
 	case p.Key.isSet() && !p.Workers.isSet():
 		s.in("key").warn(p.Key.Line, `"key" has no effect without "workers"`)
 	}
+}
+
+// RetriesEffects tells a component that acts outside the flow and may be tried again. Without a key, the engine undoes
+// what other workers did behind a FlowFile that stays, and so has that done twice.
+func RetriesEffects(c *decl.Component) bool {
+	return c.OutsideEffects && slices.ContainsFunc(c.Relationships, func(r decl.Relationship) bool { return r.Role == decl.Retry })
 }
 
 func (v values) schedule(s Schedule) (schedule plan.Schedule) {

@@ -105,6 +105,11 @@ func keepInPlace(before, result string) (string, error) {
 }
 
 func validateURL(property string, template sdk.Expr[string]) error {
+	// A server keeps no secret out of the text of an expression, so it would be stored, exported and committed.
+	server, _ := splitURL(template.String())
+	if account, _, has := strings.Cut(server, "@"); has && strings.Count(account, ":") > 1 && !strings.Contains(account[strings.LastIndexByte(account, ':'):], "{") {
+		return sdk.Invalid(property, "has a password, which would not be kept secret there; use the properties for a user and a password")
+	}
 	if text, constant := template.Constant(); constant {
 		if _, err := parseURL(text); err != nil {
 			return sdk.Invalid(property, "is not usable: %v", err)

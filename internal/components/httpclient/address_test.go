@@ -75,7 +75,7 @@ func TestVerifyTriesOnlyAServerThatNoFlowFileChooses(t *testing.T) {
 
 func TestAPasswordInTheURLSignsInAndStaysOutOfAttributes(t *testing.T) {
 	s := serve(t, says(""))
-	got := invoke(t, "http://u:pass@"+s.address()+"/a").Put("").Run().One("Response")
+	got := invoke(t, "${url}").Put("", "url", "http://u:pass@"+s.address()+"/a").Run().One("Response")
 	equal(t, "signed", s.last().Header.Get("Authorization"), "Basic dTpwYXNz")
 	equal(t, "shown", strings.Contains(got.Attributes[attrRequestURL]+got.Attributes[attrResponseURL], "pass"), false)
 }

@@ -48,7 +48,7 @@ type InvokeHTTP struct {
 	// Who to sign in to that proxy as.
 	ProxyUser string `prop:"Proxy Username,optional,env" was:"invokehttp-proxy-user" when:"Proxy Host"`
 	// That user's password.
-	ProxyPassword sdk.Secret `prop:"Proxy Password,optional,env" was:"invokehttp-proxy-password" when:"Proxy Host"`
+	ProxyPassword sdk.Secret `prop:"Proxy Password,optional,env" was:"invokehttp-proxy-password" when:"Proxy Username"`
 
 	// Gives the token for an Authorization header.
 	Tokens network.TokenProvider `prop:"Request OAuth2 Access Token Provider,optional" was:"oauth2-access-token-provider"`
@@ -57,7 +57,7 @@ type InvokeHTTP struct {
 	// Who to sign in as.
 	User string `prop:"Request Username,optional" was:"Basic Authentication Username"`
 	// That user's password.
-	Password sdk.Secret `prop:"Request Password,optional" was:"Basic Authentication Password"`
+	Password sdk.Secret `prop:"Request Password,optional" was:"Basic Authentication Password" when:"Request Username"`
 	// Sign in by Digest, in place of Basic.
 	Digest bool `prop:"Request Digest Authentication Enabled" was:"Digest Authentication" default:"false" when:"Request Username"`
 	// Penalize what goes to No Retry.
@@ -141,7 +141,7 @@ func (p *InvokeHTTP) Validate() error {
 	}
 	problems := []error{
 		validateURL("HTTP URL", p.URL), validateHeaders(p.headers), validateProxyHost("Proxy Host", p.ProxyHost),
-		validateAccount("Request Username", p.User, "Request Password", p.Password),
+		validateUser("Request Username", p.User),
 	}
 	if _, constant := p.Method.Constant(); constant {
 		if _, err := p.method(nil); err != nil {

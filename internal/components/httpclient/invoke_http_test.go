@@ -312,6 +312,7 @@ func TestSettingsThatAreRefused(t *testing.T) {
 	tokens := sdktest.Service(named("oauth"), props{"Authorization Server URL": "http://127.0.0.1", "Username": "u", "Password": "p"})
 	for want, settings := range map[string]props{
 		"must start with http://":          {"HTTP URL": "example.com/a"},
+		"would not be kept secret":         {"HTTP URL": "http://u:pass@host/${id}"},
 		"is not a method":                  {"HTTP Method": "GET /"},
 		"cannot be the name of a header":   {"Trusted Hostname": "a"},
 		"beside other fields":              {"post:form:a": "b"},

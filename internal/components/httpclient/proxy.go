@@ -25,11 +25,11 @@ type StandardProxyConfigurationService struct {
 	// Who to sign in as. An HTTP proxy gets it by Basic authentication.
 	User string `prop:"Proxy User Name,optional,env" was:"proxy-user-name" when:"Proxy Type=HTTP|SOCKS"`
 	// That user's password.
-	Password sdk.Secret `prop:"Proxy User Password,optional,env" was:"proxy-user-password" when:"Proxy Type=HTTP|SOCKS"`
+	Password sdk.Secret `prop:"Proxy User Password,optional,env" was:"proxy-user-password" when:"Proxy User Name"`
 }
 
 func (s *StandardProxyConfigurationService) Validate() error {
-	return errors.Join(validateProxyHost("Proxy Server Host", s.Host), validateAccount("Proxy User Name", s.User, "Proxy User Password", s.Password))
+	return errors.Join(validateProxyHost("Proxy Server Host", s.Host), validateUser("Proxy User Name", s.User))
 }
 
 // ProxyURL returns nil for a direct connection.

@@ -42,7 +42,7 @@ type RestLookupService struct {
 	// Who to sign in as.
 	User string `prop:"Basic Authentication Username,optional,env" was:"rest-lookup-basic-auth-username" when:"Authentication Strategy=BASIC"`
 	// That user's password.
-	Password sdk.Secret `prop:"Basic Authentication Password,optional,env" was:"rest-lookup-basic-auth-password" when:"Authentication Strategy=BASIC"`
+	Password sdk.Secret `prop:"Basic Authentication Password,optional,env" was:"rest-lookup-basic-auth-password" when:"Basic Authentication Username"`
 	// Sign in by Digest, in place of Basic.
 	Digest bool `prop:"Use Digest Authentication" was:"rest-lookup-digest-auth" default:"false" when:"Authentication Strategy=BASIC"`
 	// The longest that connecting may take. Zero means 30 seconds.
@@ -59,7 +59,7 @@ const maxLookupReply = 16 << 20
 
 func (s *RestLookupService) Validate() error {
 	return errors.Join(validateURL("URL", s.URL), validateHeaders(s.Headers),
-		validateAccount("Basic Authentication Username", s.User, "Basic Authentication Password", s.Password))
+		validateUser("Basic Authentication Username", s.User))
 }
 
 func (s *RestLookupService) Open(context.Context, *sdk.Env) error {

@@ -16,7 +16,7 @@ type server struct {
 	// Who to sign in as, by Basic or Digest, once the server asks.
 	User string `prop:"Username,optional"`
 	// That user's password.
-	Password sdk.Secret `prop:"Password,optional"`
+	Password sdk.Secret `prop:"Password,optional" when:"Username"`
 	// The longest that connecting may take. Zero means 30 seconds.
 	ConnectTimeout time.Duration `prop:"Connection Timeout" default:"30 sec"`
 	// The longest that a request or its response may make no progress. Zero means 5 minutes.
@@ -29,7 +29,7 @@ type server struct {
 }
 
 func (s *server) validate() error {
-	return errors.Join(validateAccount("Username", s.User, "Password", s.Password), validateProxyHost("Proxy Host", s.ProxyHost))
+	return errors.Join(validateUser("Username", s.User), validateProxyHost("Proxy Host", s.ProxyHost))
 }
 
 func (s *server) newClient(address sdk.Expr[string]) *client {

@@ -37,12 +37,9 @@ func askedSigner(user string, password sdk.Secret) signer {
 	return newChallenged(user, password.Reveal(), true)
 }
 
-func validateAccount(userProperty, user, passwordProperty string, password sdk.Secret) error {
-	switch {
-	case strings.ContainsAny(strings.TrimSpace(user), ":\r\n"):
-		return sdk.Invalid(userProperty, "cannot have a colon or a line break")
-	case user == "" && password.Reveal() != "":
-		return sdk.Warning(passwordProperty, "has no effect unless %s is set", userProperty)
+func validateUser(property, user string) error {
+	if strings.ContainsAny(strings.TrimSpace(user), ":\r\n") {
+		return sdk.Invalid(property, "cannot have a colon or a line break")
 	}
 	return nil
 }

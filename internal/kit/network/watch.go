@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"sync"
 	"time"
 )
@@ -23,7 +22,6 @@ type stall struct {
 func (s stall) Error() string { return fmt.Sprintf("timed out: %s for %s", s.lack, s.limit) }
 func (stall) Timeout() bool   { return true }
 func (stall) Temporary() bool { return true }
-func (stall) Unwrap() error   { return os.ErrDeadlineExceeded }
 
 // watch cancels a request whose next step is overdue. Deadlines on the connection could not do that, since the pool
 // reads from idle connections and HTTP/2 shares them.

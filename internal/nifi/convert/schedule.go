@@ -119,7 +119,7 @@ func (c *converter) workers(n *node, to *flow.Processor) {
 	case tasks <= 1:
 	case role == decl.Source || role == decl.Processor || role != "" && n.unit.instance.Traits.OneWorker:
 		c.tally("concurrent tasks are left out, since Weir runs such a step on one worker", n)
-	case role == decl.Sink: // NiFi's tasks keep no order either
+	case role == decl.Sink || role != "" && flow.RetriesEffects(n.unit.Declared): // NiFi's tasks keep no order either
 		to.Workers, to.Key = text(strconv.Itoa(tasks)), text("${uuid}")
 	default:
 		to.Workers = text(strconv.Itoa(tasks))

@@ -59,6 +59,10 @@ func TestTasksBecomeWorkersWhereTheyHaveAnEffect(t *testing.T) {
 	from.Root.Services = []nifi.Component{component("db", "DBCPConnectionPool", "Database Connection URL", "jdbc:postgresql://db.example/shop")}
 	from.Root.Processors[1].Tasks = 3
 	convert(t, from).finds().has("workers: 3 key: ${uuid} routes: {retry: drop, failure: drop}")
+
+	from = fed(ending(processor("call", "InvokeHTTP", "HTTP URL", "http://example.com"), "Original", "Response", "Retry", "No Retry", "Failure"))
+	from.Root.Processors[1].Tasks = 3
+	convert(t, from).finds().has("workers: 3 key: ${uuid}")
 }
 
 func TestRetries(t *testing.T) {

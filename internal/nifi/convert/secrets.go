@@ -51,7 +51,8 @@ func (u *unit) addStrippedSecrets(format nifi.Format) {
 		prefix, isPassword := strings.CutSuffix(declared.Name, "Password")
 		after := slices.IndexFunc(u.properties, func(p nifi.Property) bool {
 			rest, hasPrefix := strings.CutPrefix(p.Name, prefix)
-			return isPassword && hasPrefix && p.Value != "" && account.MatchString(rest)
+			// A store's file has a password, and a bare Filename is no store's.
+			return isPassword && hasPrefix && p.Value != "" && account.MatchString(rest) && p.Name != "Filename"
 		})
 		blank := nifi.Property{Name: declared.Name, Unset: true, Sensitive: true}
 		if after >= 0 {

@@ -53,9 +53,11 @@ func TestTheRowsAgreeWithNiFi(t *testing.T) {
 	for _, c := range components().All() {
 		row, _ := export.TypeOf(c.Name)
 		var f facts
-		if data, err := os.ReadFile(shared + "nifi-components/" + cmp.Or(row.Class[strings.LastIndex(row.Class, ".")+1:], c.Name) + ".json"); err == nil {
-			if err := json.Unmarshal(data, &f); err != nil {
-				t.Fatal(err)
+		for _, folder := range []string{"testdata/facts/", shared + "nifi-components/"} { // the first has what the second lacks
+			if data, err := os.ReadFile(folder + cmp.Or(row.Class[strings.LastIndex(row.Class, ".")+1:], c.Name) + ".json"); err == nil {
+				if err := json.Unmarshal(data, &f); err != nil {
+					t.Fatal(err)
+				}
 			}
 		}
 		if has := slices.Contains(f.In, export.Release); has != (row.Class != "") || has && f.Classes[0] != row.FullClass() {

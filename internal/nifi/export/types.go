@@ -62,6 +62,8 @@ var differences = map[string]string{
 	"Inferred Fraction Type": "NiFi infers a double for a number with a fraction, and Weir a decimal",
 	"Mixed Number Type":      "NiFi infers a double for integers beside doubles, and Weir a union",
 	"Unchanged Records":      "NiFi copies the text of a JSON record that no step has changed, and Weir converts its values",
+	"Fault Strategy":         "NiFi sends a request without an answer to Failure and a 429 to No Retry, and Weir tries them again",
+	"Results In URL":         "NiFi does not escape the result of an expression in a URL",
 	"Quiet Time":             `NiFi does not wait for a file to stay unchanged; set its "Minimum File Age"`,
 	"Unfinished File Filter": `NiFi takes files such as x.part and x.tmp too; set its "File Filter"`,
 }

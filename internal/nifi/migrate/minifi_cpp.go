@@ -56,6 +56,7 @@ var cppClasses = sync.OnceValue(func() map[string]class {
 			changed("Log level when file not found", "CRITICAL", "FATAL", "OFF", "NONE"),
 			changed("Log level when permission denied", "CRITICAL", "FATAL", "OFF", "NONE"),
 		}},
+		"InvokeHTTP": {rules: cppInvokeHTTP()},
 		"JoltTransformJSON": {rules: []rule{
 			usual("Jolt Transformation DSL", "Shift"), otherwise("Jolt Transformation DSL", "jolt-transform-shift"),
 		}},
