@@ -28,6 +28,7 @@ var benchmarks = []benchmark{
 	{"telemetry", telemetry},
 	{"six-steps", sixSteps},
 	{"large-csv", largeCSV},
+	{"large-file", largeFile},
 	{"fast-sink", fastSink},
 	{"slow-sink", slowSink},
 	{"backlog", backlog},
@@ -48,12 +49,15 @@ type bench struct {
 	runs     int
 	profiles string // the folder for them, if they are wanted
 	scratch  string
+
+	largeFileMB int64
 }
 
 func main() {
 	var b bench
 	flag.IntVar(&b.runs, "runs", 3, "how many times to repeat each side-by-side measurement")
 	flag.StringVar(&b.profiles, "profiles", "", "a folder for the CPU and allocation profiles of each flow's last run")
+	flag.Int64Var(&b.largeFileMB, "large-file-mb", 5*1024, "the size of the file in large-file")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := b.run(ctx, flag.Args())

@@ -108,3 +108,14 @@ func TestP1AFileThatChangesAfterItIsListedIsNotTakenAsDone(t *testing.T) {
 		}
 	}
 }
+
+func TestNoAttributeLeadsFetchFileOutOfItsFolders(t *testing.T) {
+	top := newFolder(t, tree{"secret": "1", "in/a": "2"})
+	r := sdktest.Start(t, sdk.Transform[FetchFile](), sdktest.Props{
+		"File to Fetch": top.root + "/in/../in/${filename}", "Completion Strategy": "Move File", "Move Destination Directory": top.root + "/done/${to}",
+	})
+	wantReason(t, r.Put("", "filename", "../secret").Run(), `adds ".." to the File to Fetch`)
+	wantReason(t, r.Put("", "filename", "a", "to", "..").Run(), `adds ".." to the Move Destination Directory`)
+	r.Put("", "filename", "a").Run().Want("success", "2")
+	top.want(tree{"secret": "1", "done/a": "2"})
+}

@@ -35,19 +35,23 @@ func Join(folder, name string) string {
 // Site is the start of a system's URLs, such as "hdfs://name:8020". Embedded, it gives a [System] its URL and Path.
 type Site string
 
-// URL writes a relative path as one under "/~".
+// URL writes a relative path as one under "/~", and so escapes a folder of that name at the top.
 func (s Site) URL(path string) string {
+	escaped := (&url.URL{Path: path}).EscapedPath()
 	if !strings.HasPrefix(path, "/") {
-		path = "/~/" + path
+		return string(s) + "/~/" + escaped
 	}
-	return string(s) + (&url.URL{Path: path}).EscapedPath()
+	if under, ok := strings.CutPrefix(escaped, "/~/"); ok {
+		return string(s) + "/%7E/" + under
+	}
+	return string(s) + escaped
 }
 
 // Path is the reverse of URL.
 func (s Site) Path(address string) (string, bool) {
 	escaped, ours := strings.CutPrefix(address, string(s)+"/")
-	path, err := url.PathUnescape("/" + escaped)
-	return strings.TrimPrefix(path, "/~/"), ours && err == nil
+	path, err := url.PathUnescape(strings.TrimPrefix("/"+escaped, "/~/"))
+	return path, ours && err == nil
 }
 
 // CheckName refuses a filename that would leave its folder, or be taken for one of Weir's unfinished files. The
