@@ -167,7 +167,7 @@ func TestOtherWaysToFilesAreRefusedWithAnyGrant(t *testing.T) {
 
 // A package that comes to use the operating system needs sdk.Restricted or a Confine method in its components first.
 func TestOnlyAuditedPackagesUseTheOperatingSystem(t *testing.T) {
-	audited := strings.Fields(`binlog components/hdfs components/s3 components/cache components/cache/mapcache components/file components/logs components/lookup components/merge
+	audited := strings.Fields(`binlog components/age components/hdfs components/s3 components/cache components/cache/mapcache components/file components/logs components/lookup components/merge
 		components/sftp components/sql components/tls database database/driverkit/drivertest database/mysql components/httpserver kit/listening kit/scripting lang/expr lang/jolt`)
 	for _, root := range strings.Fields("binlog changes components database formats kit lang") {
 		err := fs.WalkDir(os.DirFS(".."), root, func(path string, _ fs.DirEntry, err error) error {
