@@ -14,6 +14,7 @@ import (
 
 // release is a JVM that runs driver/ on the jars of one version of NiFi.
 type release struct {
+	home     string // the JVM's working folder
 	turn     sync.Mutex
 	requests io.Writer
 	answers  *json.Decoder
@@ -64,7 +65,7 @@ func startRelease(t *testing.T, classPath string) *release {
 			t.Errorf("the JVM ended by itself:\n%s", &printed)
 		}
 	})
-	return &release{requests: requests, answers: json.NewDecoder(answers)}
+	return &release{home: jvm.Dir, requests: requests, answers: json.NewDecoder(answers)}
 }
 
 func (r *release) ask(t *testing.T, question request) (a answer) {

@@ -94,7 +94,7 @@ func (tr trial) describe(t *testing.T, facets map[string]string, run string, fil
 		counts[route]++
 		where := fmt.Sprintf("%s, %s %d", run, route, counts[route])
 		for name, value := range f.Attributes {
-			facets[where+attributeFacet+name] = value
+			facets[where+attributeFacet+name] = strings.ReplaceAll(value, tr.release.home, "<NiFi's folder>")
 		}
 		for part, text := range tr.open(t, f.Content) {
 			facets[where+", "+part] = text
@@ -116,15 +116,23 @@ func (tr trial) open(t *testing.T, content []byte) map[string]string {
 	case bytes.HasPrefix(content, []byte("Obj\x01")) && len(content) > 32:
 		return tr.release.ask(t, request{Do: "read avro", Content: content}).Parts
 	case bytes.HasPrefix(content, []byte("\x1f\x8b")):
-		r, err := gzip.NewReader(bytes.NewReader(content))
-		must(t, err)
-		return map[string]string{"gzip": readAll(t, r)}
+		if plain, err := gunzip(content); err == nil { // a case may be about a damaged one
+			return map[string]string{"gzip": string(plain)}
+		}
 	case bytes.HasPrefix(content, []byte("PK\x03\x04")):
 		return map[string]string{"zip": zipEntries(t, content)}
 	case len(content) > tarMagicAt && bytes.HasPrefix(content[tarMagicAt:], []byte("ustar")):
 		return map[string]string{"tar": tarEntries(t, content)}
 	}
 	return map[string]string{"content": string(content)}
+}
+
+func gunzip(content []byte) ([]byte, error) {
+	r, err := gzip.NewReader(bytes.NewReader(content))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(r)
 }
 
 func zipEntries(t *testing.T, content []byte) string {

@@ -10,8 +10,8 @@ import (
 	"filippo.io/age"
 	"filippo.io/age/armor"
 
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/internal/kit/streams"
-	"github.com/weirflow/weir/internal/textfile"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -84,8 +84,8 @@ func withoutArmor(ctx context.Context, f *sdk.File) (io.Reader, error) {
 	if bytes.HasPrefix(head, []byte("age-encryption.org/")) {
 		return streams.Open(ctx, f), nil
 	}
-	if text, _ := io.ReadAll(textfile.NewReader(bytes.NewReader(head))); bytes.HasPrefix(bytes.TrimSpace(text), []byte(armor.Header)) {
-		return armor.NewReader(textfile.NewReader(streams.Open(ctx, f))), nil
+	if text, _ := (charset.Charset{}).DecodeFile(head); bytes.HasPrefix(bytes.TrimSpace(text), []byte(armor.Header)) {
+		return armor.NewReader(charset.Charset{}.NewFileReader(streams.Open(ctx, f))), nil
 	}
 	return nil, errors.New("the content is not encrypted with age")
 }

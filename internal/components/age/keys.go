@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"os"
 	"strings"
 
-	"github.com/weirflow/weir/internal/textfile"
+	"github.com/weirflow/weir/internal/formats/charset"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -81,13 +82,9 @@ func (kind keyKind[K]) inFiles(list string) (keys []K, _ error) {
 		return nil, err
 	}
 	for _, path := range paths {
-		data, err := textfile.Read(path, maxKeyFileBytes)
+		text, err := readKeyFile(path)
 		if err != nil {
 			return nil, fmt.Errorf("read the %s: %w", kind.files, err)
-		}
-		text, err := textfile.Decode(data)
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", path, err)
 		}
 		more, err := kind.inText(text)
 		if err != nil {
@@ -96,6 +93,19 @@ func (kind keyKind[K]) inFiles(list string) (keys []K, _ error) {
 		keys = append(keys, more...)
 	}
 	return keys, nil
+}
+
+func readKeyFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	text, err := io.ReadAll(io.LimitReader(charset.Charset{}.NewFileReader(file), maxKeyFileBytes+1))
+	if len(text) > maxKeyFileBytes {
+		return "", fmt.Errorf("%s is larger than the limit of %s", path, sdk.Size(maxKeyFileBytes))
+	}
+	return string(text), err
 }
 
 func (kind keyKind[K]) confine(files string) error {

@@ -191,6 +191,9 @@ func (p *ConvertExcelToCSVProcessor) conversionOf(f *sdk.File) (*conversion, err
 	var rowsErr error
 	c.skippedRows, rowsErr = p.SkipRows.Eval(f)
 	c.writing.Dialect, err = p.Dialect(p.Format, p.RowEnd, p.Null, f)
+	if c.writing.Quoting == csv.QuoteNone && !p.Escape.IsSet() {
+		c.writing.Dialect.Escape = `\`
+	}
 	return c, errors.Join(rowsErr, err)
 }
 

@@ -110,11 +110,7 @@ func (p *FlattenJson) read(f *sdk.File) (*cursor, error) {
 
 func (p *FlattenJson) write(f *sdk.File, result []byte) (err error) {
 	if p.Pretty {
-		// Indenting can make it far larger, so it is counted first.
-		if len(result)+indentation(result) > maxFlattenedBytes {
-			return errResultTooLarge
-		}
-		if result, err = jsontext.AppendFormat(nil, result, jsontext.PreserveRawStrings(true), jsontext.WithIndent("  ")); err != nil {
+		if result, err = indented(result); err != nil {
 			return err
 		}
 	}
@@ -122,22 +118,4 @@ func (p *FlattenJson) write(f *sdk.File, result []byte) (err error) {
 		f.SetContent(result)
 	}
 	return err
-}
-
-// indentation returns about how many bytes it takes to indent compact JSON.
-func indentation(compact []byte) (size int) {
-	for c, depth := (cursor{rest: compact}), 0; len(c.rest) > 0; size += 1 + 2*depth {
-		if c.opens() {
-			c.skip()
-			depth++
-		} else if c.peek() == ',' || c.peek() == ':' {
-			c.skip()
-			size -= 2 * depth
-		} else if c.closes() {
-			depth--
-		} else {
-			c.scalar()
-		}
-	}
-	return size
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/weirflow/weir/internal/formats/convert"
 	"github.com/weirflow/weir/internal/formats/excel/display"
 	"github.com/weirflow/weir/internal/lang/java"
 	"github.com/weirflow/weir/sdk/record"
@@ -106,7 +107,8 @@ func (g *Grid) textOf(c cell) (string, error) {
 		return g.formatOf(c).Text(c.text), nil
 	case g.AsShown && c.kind == cellNumber:
 		if n, err := strconv.ParseFloat(c.text, 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
-			return g.formatOf(c).Number(n, exactNumber(c.text, n, c.formula).Text(), g.dayOf), nil
+			plain, err := new(convert.Formats).Text(exactNumber(c.text, n, c.formula))
+			return g.formatOf(c).Number(n, plain, g.dayOf), err
 		}
 	}
 	return c.text, nil
