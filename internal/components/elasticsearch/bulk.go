@@ -67,7 +67,13 @@ func (i *item) passes() bool {
 // concernsIndex tells whether every document for that index would be refused so.
 func (i *item) concernsIndex() bool {
 	return i.Status == http.StatusUnauthorized || i.Status == http.StatusForbidden ||
-		i.Cause.is("index_not_found_exception", "index_closed_exception", "invalid_index_name_exception")
+		i.Cause.is("index_not_found_exception", "index_closed_exception", "invalid_index_name_exception") ||
+		i.says("no write index is defined") || i.says("only write ops with an op_type of create")
+}
+
+// says recognises the errors that have no type of their own.
+func (i *item) says(start string) bool {
+	return i.Cause.is("illegal_argument_exception") && strings.HasPrefix(i.Cause.Reason, start)
 }
 
 // refusedAs describes a write that no bulk reply has an item for, as such an item would.
@@ -225,7 +231,7 @@ func (b *bulk) attempt(ctx context.Context, writes []*write, body []byte) (busy,
 			}
 		case result.Cause == nil:
 			stored[w.id] = true
-		case w.fixedIndex && result.concernsIndex():
+		case w.fixedIndex && result.concernsIndex(), !b.options.varies && !w.hasExtras && result.says("pipeline with id"):
 			err = sdk.Pause(fmt.Errorf("write to the index %q: %w", w.index, &result))
 			continue
 		default:

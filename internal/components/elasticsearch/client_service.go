@@ -79,7 +79,7 @@ type ElasticSearchClientServiceImpl struct {
 	// How long a list that was made after a failure is used.
 	SniffFailureDelay time.Duration `prop:"Sniffer Failure Delay" was:"el-cs-sniffer-failure-delay" default:"1 min" when:"Sniff on Failure=true"`
 	// Headers for each request.
-	Headers sdk.Dynamic[string] `prop:",env,credentials"`
+	Headers sdk.Dynamic[sdk.Expr[string]] `prop:",credentials"`
 
 	hosts   []*url.URL
 	header  http.Header
@@ -107,7 +107,8 @@ func (s *ElasticSearchClientServiceImpl) Validate() error {
 	}
 	s.header = s.ownHeaders()
 	for _, h := range s.Headers {
-		if err := setHeader(s.header, h.Name, h.Value); err != nil {
+		value, err := h.Value.Eval(nil)
+		if err = cmp.Or(err, setHeader(s.header, h.Name, value)); err != nil {
 			problems = append(problems, sdk.Invalid(h.Name, "cannot be sent: %v", err))
 		}
 	}

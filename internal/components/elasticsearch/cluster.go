@@ -38,6 +38,7 @@ type Cluster struct {
 	known atomic.Pointer[product]
 	// mostBytes is a size of request that should fit, once one was too large.
 	mostBytes atomic.Int64
+	fitted    atomic.Int64 // the largest that did
 	warnedAt  atomic.Int64
 }
 
@@ -108,9 +109,6 @@ func (c *Cluster) headerFor(ctx context.Context, r *request) (http.Header, error
 		r.body = packed.Bytes()
 		header.Set("Content-Encoding", "gzip")
 	}
-	if len(r.body) > askFirstAbove {
-		header.Set("Expect", "100-continue")
-	}
 	maps.Copy(header, r.header)
 	return header, nil
 }
@@ -125,6 +123,11 @@ func (c *Cluster) exchange(ctx context.Context, node *url.URL, r request, header
 		return err
 	}
 	sent.Header, sent.Host = header, header.Get("Host")
+	size := int64(len(r.body))
+	if size > max(askFirstAbove, c.fitted.Load()) {
+		sent.Header.Set("Expect", "100-continue")
+		sent.Close = true // or net/http would send the body even after a refusal, to keep the connection
+	}
 	response, err := c.transport.RoundTrip(sent)
 	if err != nil {
 		return err
@@ -136,6 +139,9 @@ func (c *Cluster) exchange(ctx context.Context, node *url.URL, r request, header
 		return newRefusal(response, reply)
 	case err != nil:
 		return err
+	}
+	if size > c.fitted.Load() {
+		c.fitted.Store(size)
 	}
 	if err := c.heed(response.Header.Get("Warning")); err != nil || result == nil {
 		return err

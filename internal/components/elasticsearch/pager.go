@@ -191,7 +191,7 @@ func (g *pager) openPointInTime(ctx context.Context) error {
 	if g.PointInTime != "" {
 		return nil
 	}
-	r := request{method: http.MethodPost, path: g.path + "/_pit", options: options{url.Values{"keep_alive": {g.keepAlive}}, g.options.header}}
+	r := request{method: http.MethodPost, path: g.path + "/_pit", options: options{parameters: url.Values{"keep_alive": {g.keepAlive}}, header: g.options.header}}
 	if g.product.openSearch {
 		r.path = g.path + "/_search/point_in_time"
 	}

@@ -91,6 +91,7 @@ func pathOf(name string) (string, error) {
 type options struct {
 	parameters url.Values
 	header     http.Header
+	varies     bool // attributes have a say in them
 }
 
 func (o options) equal(other options) bool {
@@ -101,6 +102,9 @@ func (o options) equal(other options) bool {
 func evalOptions(properties sdk.Dynamic[sdk.Expr[string]], attributes sdk.Attributes) (o options, bulk []record.Attribute, err error) {
 	o = options{parameters: url.Values{}, header: http.Header{}}
 	for _, p := range properties {
+		if _, constant := p.Value.Constant(); !constant {
+			o.varies = true
+		}
 		value, err := p.Value.Eval(attributes)
 		switch {
 		case err != nil || strings.TrimSpace(value) == "":

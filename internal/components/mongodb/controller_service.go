@@ -101,7 +101,7 @@ func (s *MongoDBControllerService) Open(context.Context, *sdk.Env) error {
 	idle, _ := strconv.Atoi(s.parsed.options.Get("sockettimeoutms"))
 	settings := options.Client().SetAppName("Weir").SetServerSelectionTimeout(selectionLimit).SetDisableOCSPEndpointCheck(true).
 		SetDialer(network.Dialer{Idle: time.Duration(idle) * time.Millisecond}).ApplyURI(s.parsed.String())
-	if idle > 0 && settings.ServerMonitoringMode == nil { // a monitor that streams is silent for 10 seconds
+	if settings.ServerMonitoringMode == nil { // one that streams is silent for 10 seconds, and can hold up a retry or a stop that long
 		settings.SetServerMonitoringMode(options.ServerMonitoringModePoll)
 	}
 	if s.TLS != nil {

@@ -21,12 +21,14 @@ func parseURI(text string) (u uri, err error) {
 	if u.scheme = scheme; scheme != connstring.SchemeMongoDB && scheme != connstring.SchemeMongoDBSRV {
 		return u, errors.New("it must start with mongodb:// or mongodb+srv://")
 	}
-	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
-		if u.login, rest = rest[:at], rest[at+1:]; strings.ContainsAny(u.login, "/?@") {
-			return u, errors.New("a /, ? or @ in its login or options must be written as %2F, %3F or %40")
-		}
-	}
 	rest, u.query, _ = strings.Cut(rest, "?")
+	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
+		u.login, rest = rest[:at], rest[at+1:]
+	}
+	if firstOption, _, _ := strings.Cut(u.query, "="); strings.ContainsAny(u.login, "/@") || strings.Contains(firstOption, "@") {
+		return u, errors.New("a /, ? or @ in its login must be written as %2F, %3F or %40")
+	}
+	u.query = strings.ReplaceAll(u.query, "@", "%40") // or the driver would take it for the end of a login
 	u.hosts, u.database, _ = strings.Cut(rest, "/")
 	if u.hosts == "" || strings.Contains(u.hosts, "%") || strings.Contains(strings.ToLower(u.hosts)+",", ".sock,") {
 		return u, errors.New("it must name hosts, and no socket file")

@@ -12,7 +12,7 @@ import (
 func documentFamily() family {
 	const (
 		byHTTP   = "[InvokeHTTP] on the cluster's REST API"
-		bySearch = "[SearchElasticsearch], or [InvokeHTTP] where a FlowFile gives the query"
+		bySearch = "[SearchElasticsearch], or [InvokeHTTP] for a query that its input gives"
 	)
 	clientAuth := needless("Client Auth", "the server decides whether to ask for a certificate", "REQUIRED")
 	mongoStep := []rule{
@@ -50,7 +50,7 @@ func documentFamily() family {
 			"PutMongo": append([]rule{
 				when(before(1, 6), when(is("Mode", "update"), when(not(is("Update Query")), otherwise("Update Query Key", "_id")))),
 			}, mongoPut...),
-			"PutMongoRecord": append([]rule{when(before(2, 0), when(hasBypass, otherwise("Bypass Validation", "true")))}, mongoPut...),
+			"PutMongoRecord": append([]rule{when(before(2, 0), when(not(before(1, 16)), otherwise("Bypass Validation", "true")))}, mongoPut...),
 		},
 		nearest: map[string]replacement{
 			"PutElasticsearch": "[PutElasticsearchJson], on the cluster's HTTP port", "PutElasticsearch5": "[PutElasticsearchJson], on the cluster's HTTP port",
@@ -60,16 +60,13 @@ func documentFamily() family {
 			"FetchElasticsearch": byHTTP, "FetchElasticsearchHttp": byHTTP, "GetElasticsearch": byHTTP,
 			"DeleteByQueryElasticsearch": byHTTP, "UpdateByQueryElasticsearch": byHTTP,
 			"ElasticSearchLookupService": "[RestLookupService]", "ElasticSearchStringLookupService": "[RestLookupService]",
-			"GetMongoRecord":         "[GetMongo] with Results Per FlowFile, and [ConvertRecord]",
+			"GetMongoRecord":         "[GetMongo] with several results in an array, and [ConvertRecord]",
 			"PutMongoBulkOperations": "[PutMongoRecord] with Update Key Fields",
 		},
 	}
 }
 
 func isOwnClass(j *job) bool { return j.class == j.Type }
-
-// hasBypass holds unless the file is so old that it lists the other properties and not this one.
-func hasBypass(j *job) bool { return j.find("Bypass Validation") != nil || j.find("Batch Size") == nil }
 
 func successIs(relationship string) rule {
 	return func(j *job) { j.renameRelationship("success", relationship) }
