@@ -1,7 +1,7 @@
 # One large file is fetched from an object store, compressed, and put back.
 weir: 1
 name: large-s3
-parameters: {bucket: "", endpoint: "", user: {sensitive: true}, password: {sensitive: true}}
+parameters: {bucket: "", endpoint: "", user: {secret: true}, password: {secret: true}}
 services:
   keys:
     type: AWSCredentialsProviderControllerService

@@ -1,7 +1,7 @@
 # One large file is fetched from an SFTP server, compressed, and put back.
 weir: 1
 name: large-sftp
-parameters: {folder: "", host: "", port: "", user: "", key: "", password: {sensitive: true}}
+parameters: {folder: "", host: "", port: "", user: "", key: "", password: {secret: true}}
 processors:
   list:
     type: ListSFTP
