@@ -53,7 +53,7 @@ public final class HdfsCluster {
         .addNN(new MiniDFSNNTopology.NNConf("nn1").setIpcPort(firstPort))
         .addNN(new MiniDFSNNTopology.NNConf("nn2").setIpcPort(secondPort)));
     cluster = new MiniDFSCluster.Builder(conf, folder).nnTopology(topology).numDataNodes(2).storagesPerDatanode(1)
-        .manageNameDfsSharedDirs(false).format(!folder.exists()).build();
+        .manageNameDfsSharedDirs(false).waitSafeMode(false).format(!folder.exists()).build();
     cluster.transitionToActive(active);
     cluster.waitActive();
     while (files().isInSafeMode()) {

@@ -68,7 +68,7 @@ func (c configuration) load(path string, depth int) error {
 // parse takes a property's name, value and final as elements or as attributes.
 func (c configuration) parse(data []byte, include func(path string) error) error {
 	scanner := xml.NewScanner(record.Input{Data: data})
-	fields, within, rooted := map[string]string{}, "", false
+	fields, within, rooted, propertyDepth := map[string]string{}, "", false, 0
 	for {
 		err := scanner.Next()
 		switch name := scanner.Name.Local; {
@@ -81,14 +81,15 @@ func (c configuration) parse(data []byte, include func(path string) error) error
 		case scanner.Kind == xml.Text:
 			fields[within] += string(scanner.Data)
 		case scanner.Kind == xml.End:
-			if within = ""; name == "property" {
+			if within = ""; scanner.Depth() < propertyDepth {
 				c.set(fields)
+				propertyDepth = 0
 			}
 		case scanner.Kind != xml.Start:
 		case !rooted && name != "configuration":
 			return fmt.Errorf("it starts with <%s>, where Hadoop's files have <configuration>", name)
 		case name == "property":
-			fields = attributesOf(scanner)
+			fields, propertyDepth = attributesOf(scanner), scanner.Depth()
 		case name == "include":
 			if err := include(strings.TrimPrefix(attributesOf(scanner)["href"], "file://")); err != nil {
 				return err

@@ -38,7 +38,7 @@ func classify(err error) error {
 	remote, ok := errors.AsType[remoteError](err)
 	if !ok {
 		if strings.Contains(err.Error(), "unexpected sequence number") { // how a refused greeting reads
-			err = fmt.Errorf("%w; the name node may want Kerberos, which Weir lacks, or this is not its RPC port", err)
+			err = fmt.Errorf("%w; the name node may want Kerberos, which Weir lacks", err)
 		}
 		return sdk.Transient(err)
 	}

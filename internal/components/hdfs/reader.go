@@ -93,7 +93,11 @@ func (c *cluster) writing(ctx context.Context, found files.Found) (open bool, er
 		} else if err != nil {
 			return err
 		}
-		open, err = isUnderConstruction(file)
+		if open, err = isUnderConstruction(file); open || err != nil {
+			return err
+		}
+		now, err := client.Stat(found.Path) // it may have been closed since the listing
+		open = err == nil && entryOf(found.Path, now).Version != found.Version
 		return err
 	})
 	return open, err

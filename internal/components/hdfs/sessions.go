@@ -78,7 +78,11 @@ func (s *session) dialNameNode(ctx context.Context, kind, address string) (net.C
 	s.pool.mu.Lock()
 	s.reached = address
 	s.pool.mu.Unlock()
-	return s.dial(ctx, kind, address)
+	conn, err := s.dial(ctx, kind, address)
+	if err != nil {
+		return nil, err
+	}
+	return &replies{Conn: conn}, nil
 }
 
 func (s *session) dial(_ context.Context, kind, address string) (net.Conn, error) {
