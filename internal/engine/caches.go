@@ -62,7 +62,7 @@ func (f *flow) commitCache(edits txn.CacheEdits) {
 		return
 	}
 	id, now := edits.Spec.ID, time.Now()
-	evicted := edits.Map.Apply(edits.Changes, now, f.cacheSaver(id))
+	evicted := edits.Apply(now, f.cacheSaver(id))
 	if kept := f.saved.cache(id); evicted > 0 && now.Sub(kept.warned) > evictionWarning {
 		kept.warned = now
 		entries, _ := kept.Size()
@@ -87,7 +87,7 @@ func (h *host) CommitCache(edits txn.CacheEdits) error {
 		return &txn.TransientError{Err: err}
 	}
 	if f.store == nil { // a check or a preview
-		edits.Map.Apply(edits.Changes, time.Now(), func(string, []byte, bool) {})
+		edits.Apply(time.Now(), func(string, []byte, bool) {})
 		return nil
 	}
 	f.commitCache(edits)

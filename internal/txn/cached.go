@@ -22,6 +22,16 @@ type CacheEdits struct {
 	Spec    cache.Spec
 	Map     *cache.Map // nil if it used none
 	Changes []cache.Change
+	reread  []string // keys that were read after a change, which counts as a use once that is made
+}
+
+// Apply makes the changes, and counts the entries that had to make room.
+func (e CacheEdits) Apply(now time.Time, save cache.Save) (evicted int) {
+	evicted = e.Map.Apply(e.Changes, now, save)
+	for _, key := range e.reread {
+		e.Map.Get(key, now)
+	}
+	return evicted
 }
 
 // Cached is a built-in cache as a transaction sees it.
@@ -84,6 +94,7 @@ func (e *Env) UpdateCache(ctx context.Context, spec cache.Spec, use func(*Cached
 // Get returns a value, which must not be changed, or nil.
 func (c *Cached) Get(key string) []byte {
 	if i, changed := c.latest[key]; changed {
+		c.reread = append(c.reread, key)
 		return c.Changes[i].Value
 	}
 	return c.Map.Get(key, c.now)

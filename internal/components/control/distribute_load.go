@@ -20,15 +20,21 @@ type DistributeLoad struct {
 	// its turn. With overflow, all goes to the first whose queue is not full.
 	Strategy string `prop:"Distribution Strategy" default:"round robin" values:"round robin|next available|overflow"`
 	// A relationship's number, and how many FlowFiles it gets in its turn. That is 1 unless it is given.
-	Weights sdk.Dynamic[int] `min:"1"`
+	Weights sdk.Dynamic[int]
 
 	Service   sdk.Unsupported `prop:"Load Distribution Service ID" why:"Weir has no such service; use next available"`
 	Hostnames sdk.Unsupported `prop:"Hostnames" why:"they are for a Load Distribution Service, which Weir lacks; use next available"`
 
+	// Whose turn it is.
+	Turn sdk.State[turn] `state:"turn"`
+
 	routes  []sdk.Rel
 	weights []int
-	turn    int // the place of the relationship whose turn it is
-	given   int // in that turn
+}
+
+type turn struct {
+	Place int `json:"place"` // of the relationship, from 0
+	Given int `json:"given"`
 }
 
 func (p *DistributeLoad) Validate() error {
@@ -40,6 +46,8 @@ func (p *DistributeLoad) Validate() error {
 	for _, weight := range p.Weights {
 		if number, err := strconv.Atoi(weight.Name); err != nil || number < 1 || number > p.Count {
 			problems = append(problems, sdk.Invalid(weight.Name, "is not the number of a relationship, from 1 to %d", p.Count))
+		} else if weight.Value < 1 {
+			problems = append(problems, sdk.Invalid(weight.Name, "must be at least 1"))
 		} else {
 			p.weights[number-1] = weight.Value
 		}
@@ -59,22 +67,25 @@ func (p *DistributeLoad) Process(_ context.Context, tx *sdk.Tx, files []*sdk.Fil
 			room[i] = inside.Step(tx).Room(route.String())
 		}
 	}
+	at, _ := p.Turn.Get(tx, "")
+	at.Place %= len(p.routes) // there may be fewer now
 	for _, f := range files {
 		if p.Strategy == "overflow" {
-			p.turn, p.given = 0, 0
+			at = turn{}
 		}
 		// The engine gives no more than all have room for, so the search fails only if a limit was just lowered.
-		for tried := 0; tried < len(room) && room[p.turn] <= 0; tried++ {
-			p.nextTurn()
+		for tried := 0; tried < len(room) && room[at.Place] <= 0; tried++ {
+			at = p.after(at)
 		}
-		f.Set(attrDistributed, p.routes[p.turn].String())
-		f.Route(p.routes[p.turn])
-		room[p.turn]--
-		if p.given++; p.given >= p.weights[p.turn] {
-			p.nextTurn()
+		f.Set(attrDistributed, p.routes[at.Place].String())
+		f.Route(p.routes[at.Place])
+		room[at.Place]--
+		if at.Given++; at.Given >= p.weights[at.Place] {
+			at = p.after(at)
 		}
 	}
+	p.Turn.Set(tx, "", at)
 	return nil
 }
 
-func (p *DistributeLoad) nextTurn() { p.turn, p.given = (p.turn+1)%len(p.routes), 0 }
+func (p *DistributeLoad) after(at turn) turn { return turn{Place: (at.Place + 1) % len(p.routes)} }

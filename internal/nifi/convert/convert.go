@@ -80,6 +80,7 @@ func (c *converter) read() error {
 		return err
 	}
 	c.root.each(c.connect)
+	c.useBuiltInCaches()
 	c.markNodes()
 	c.root.each((*group).arrange)
 	c.root.each(c.reviewPorts)

@@ -186,10 +186,15 @@ func (c *component) makeService(property, suffix, typeName string, properties ..
 		name += "-" + suffix
 	}
 	model := &flow.Service{Identity: flow.Identity{Name: text(name)}, Type: text(typeName), Properties: properties}
-	made := c.component(model, nifi.Part{ID: c.id("service for", c.result.ID, suffix), Name: name}, new(residue)).result
+	c.set(property, name).service = c.addService(model, c.id("service for", c.result.ID, suffix)).ID
+}
+
+// addService adds a service that the flow does not have.
+func (s *scope) addService(model *flow.Service, id string) nifi.Component {
+	made := s.component(model, nifi.Part{ID: id, Name: model.Name.Value}, new(residue)).result
 	made.Residue = encode(residue{Made: madeService, Seal: sealComponent(&made, each(made.Properties, func(p nifi.Property) string { return p.Name }))})
-	c.scope.result.Services = append(c.scope.result.Services, made)
-	c.set(property, name).service = made.ID
+	s.result.Services = append(s.result.Services, made)
+	return made
 }
 
 // sealComponent covers a component's class, its annotation and the properties with the given keys.

@@ -26,6 +26,9 @@ type exporter struct {
 	parameterNames
 	ranks map[string]int // each path's place among the flow's positions, from 1
 	flow  *flow.Flow
+
+	cacheServers int             // how many the export has made
+	cacheClient  *nifi.Component // stands for the flow's built-in cache, once a step needs it
 }
 
 // Flow returns a flow in NiFi 2's terms, and what NiFi lacks or must be given. It leaves out every secret. The flow

@@ -40,7 +40,7 @@ func (s *site) restoreComponent(c *nifi.Component, kind flow.Kind) flow.Service 
 	if s.sealHolds(c, out.Type.Value) {
 		out.Properties = s.readProperties(c)
 	} else {
-		out = s.afterChange(c, kind)
+		out = s.backOnFlowCache(c, s.afterChange(c, kind))
 	}
 	out.Identity = s.identity(c.Part, kind, s.at)
 	return out
@@ -50,7 +50,7 @@ func (s *site) restoreComponent(c *nifi.Component, kind flow.Kind) flow.Service 
 func (s *site) sealHolds(c *nifi.Component, typeName string) bool {
 	kept := s.decode(c.Part)
 	declared, _ := s.catalog.Find(typeName) // an unknown type's secrets go by their names
-	return standsFor(c.Class, typeName, declared) && kept.RewrittenSeal == sealComponent(c, kept.Rewritten) && !slices.ContainsFunc(c.Properties, func(p nifi.Property) bool {
+	return standsFor(c.Class, typeName, declared) && !s.serverWasChanged(c) && kept.RewrittenSeal == sealComponent(c, kept.Rewritten) && !slices.ContainsFunc(c.Properties, func(p nifi.Property) bool {
 		if service := s.services[p.Value]; service != nil {
 			return s.decode(service.Part).Made != "" && (s.wasChanged(service) || !slices.Contains(kept.Rewritten, p.Name))
 		}
@@ -72,7 +72,7 @@ func (s *site) readsChanged(p nifi.Property) bool {
 
 // wasChanged tells it of a service that the export made.
 func (s *site) wasChanged(made *nifi.Component) bool {
-	return slices.ContainsFunc(made.Properties, s.readsChanged) ||
+	return slices.ContainsFunc(made.Properties, s.readsChanged) || s.serverWasChanged(made) ||
 		s.decode(made.Part).Seal != sealComponent(made, each(made.Properties, func(p nifi.Property) string { return p.Name }))
 }
 

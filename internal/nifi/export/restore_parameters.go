@@ -85,6 +85,12 @@ func (s *site) dropUnused() {
 	for _, service := range s.source.Services {
 		if name := s.names[service.ID]; s.decode(service.Part).Made != "" && !s.uses(name) {
 			made[name] = true
+		}
+	}
+	for i, service := range s.source.Services {
+		if name := s.names[service.ID]; made[name] && s.hasClient(&s.source.Services[i], made) {
+			made[name] = false
+		} else if made[name] {
 			delete(s.paths, service.ID)
 		}
 	}

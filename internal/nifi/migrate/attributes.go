@@ -14,12 +14,9 @@ func attributeFamily() family {
 		nearest: map[string]replacement{
 			"AttributeRollingWindow":     "[UpdateAttribute] with state, or [ExecuteScript]",
 			"CryptographicHashAttribute": "[UpdateAttribute] with the function hash",
-			"DistributeLoad":             "[RouteOnAttribute] on ${nextInt():mod(N)}",
-			"DuplicateFlowFile":          "a route to several steps, or [ExecuteScript] with session.clone",
 			"HashAttribute":              "[UpdateAttribute] with the function hash",
 			"JsonToAttributes":           "[EvaluateJsonPath]",
 			"ScanAttribute":              "[LookupAttribute] with a [SimpleCsvFileLookupService]",
-			"UpdateCounter":              "[ExecuteScript] with session.adjustCounter",
 		},
 	}
 }

@@ -1,10 +1,15 @@
 package migrate
 
 func cacheFamily() family {
-	const byLookup = "[LookupAttribute] with a [SimpleDatabaseLookupService] over a table"
 	return family{
 		packages: []string{"distributed.cache.client", "distributed.cache.server.map", "redis.service", "lookup", "lookup.db", "lookup.maxmind", "ssl"},
 		rules: map[string][]rule{
+			"DistributeLoad": {
+				when(isNever("Distribution Strategy", "load distribution service"),
+					needless("Hostnames", "it is only for a Load Distribution Service"),
+					needless("Load Distribution Service ID", "the strategy does not use it")),
+			},
+			"MonitorActivity": {when(is("Monitoring Scope", "cluster"), differs("Monitoring Scope", "it watches this node alone"))},
 			"MapCacheServer": {
 				when(func(j *job) bool { return j.given("Listen Address") == nil },
 					always("Listen Address", "0.0.0.0"),
@@ -13,16 +18,12 @@ func cacheFamily() family {
 			},
 		},
 		nearest: map[string]replacement{
-			"DetectDuplicate":                             "[ExecuteScript] with state, or [PutDatabaseRecord] with INSERT_IGNORE",
-			"DistributedMapCacheLookupService":            "[SimpleDatabaseLookupService] or [SimpleKeyValueLookupService]",
-			"FetchDistributedMapCache":                    byLookup,
+			"DistributedMapCacheLookupService":            "[FetchDistributedMapCache], or a [SimpleDatabaseLookupService]",
+			"DeduplicateRecord":                           "[SplitRecord] and [DetectDuplicate], or [QueryRecord] with SELECT DISTINCT",
 			"GeoEnrichIP":                                 "[LookupRecord] with an [IPLookupService]",
 			"GeoEnrichIPRecord":                           "[LookupRecord] with an [IPLookupService]",
 			"PropertiesFileLookupService":                 "[SimpleKeyValueLookupService]",
-			"PutDistributedMapCache":                      "[PutSQL] into a table",
 			"SimpleRedisDistributedMapCacheClientService": "[RedisDistributedMapCacheClientService]",
-			"Notify": "[ForkEnrichment] and [JoinEnrichment], or [MergeContent] with Defragment",
-			"Wait":   "[ForkEnrichment] and [JoinEnrichment], or [MergeContent] with Defragment",
 		},
 	}
 }
