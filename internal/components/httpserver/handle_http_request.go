@@ -78,7 +78,8 @@ func (clientNeeds) Options() map[string]clientNeeds {
 }
 
 func (p *HandleHttpRequest) Confine() error {
-	if address, _ := netip.ParseAddr(p.Hostname); p.Hostname != "" && p.Hostname != "localhost" && !address.IsLoopback() {
+	host := strings.TrimSpace(p.Hostname)
+	if address, _ := netip.ParseAddr(host); host != "" && host != "localhost" && !address.IsLoopback() {
 		return errors.Join(listening.Exposes("Hostname"), p.ConfineAddress())
 	}
 	return p.ConfineAddress()
