@@ -82,7 +82,7 @@ func TestAPasswordInTheURLSignsInAndStaysOutOfAttributes(t *testing.T) {
 
 func FuzzParseURL(f *testing.F) {
 	f.Add("http://u:p@host:1/a b/../%2F?q=%#f")
-	f.Fuzz(func(t *testing.T, text string) {
+	fuzzWords(f, "http:", "//|h|:|1|@|/|.|%|2F|?|#| |\n|é|\xff|[|]|\\|://", func(t *testing.T, text string) {
 		if u, err := parseURL(text); err == nil && strings.ContainsFunc(u.RequestURI(), func(r rune) bool { return r <= ' ' || r > '~' || r == '#' }) {
 			t.Errorf("%q is sent as %q", text, u.RequestURI())
 		}

@@ -55,7 +55,7 @@ func TestDigestKeepsItsNonceUntilThatIsStale(t *testing.T) {
 
 func FuzzChallenges(f *testing.F) {
 	f.Add(`Basic a="b\"", Digest nonce=n, qop="auth", algorithm=MD5-sess, =, x==`)
-	f.Fuzz(func(t *testing.T, text string) {
+	fuzzWords(f, "Digest nonce=", `n|"|\|,| |=|qop=auth|algorithm=|MD5|-sess|opaque=|Basic`, func(t *testing.T, text string) {
 		for _, c := range parseChallenges(text) {
 			if !c.answerable() {
 				continue

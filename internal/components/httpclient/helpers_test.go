@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"io"
 	"maps"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -155,3 +156,23 @@ func wantAttributes(t *testing.T, f sdktest.File, pairs ...string) {
 
 // large is more than a FlowFile keeps in memory.
 func large() string { return strings.Repeat("0123456789abcdef", 5<<16) }
+
+// fuzzWords fuzzes check, and has a plain run try it on texts of start and some of the words, which "|" parts.
+func fuzzWords(f *testing.F, start, words string, check func(*testing.T, string)) {
+	const seed = 8
+	f.Add(start)
+	f.Fuzz(func(t *testing.T, text string) {
+		if check(t, text); text != start {
+			return
+		}
+		t.Log("seed", seed)
+		random, all := rand.New(rand.NewPCG(seed, seed)), strings.Split(words, "|")
+		for range 20_000 {
+			text = start + all[0]
+			for range random.IntN(12) {
+				text += all[random.IntN(len(all))]
+			}
+			check(t, text)
+		}
+	})
+}
