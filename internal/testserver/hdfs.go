@@ -27,7 +27,8 @@ func HDFS(t testing.TB) HDFSCluster {
 }
 
 // Order has Hadoop's own code do something, and returns what that wrote. The orders are safemode?ENTER, safemode?LEAVE,
-// failover, quota?FOLDER (which leaves no room in it), erasure?FOLDER, compress?FILENAME and decompress?FILENAME.
+// failover, quota?FOLDER (which leaves no room in it), erasure?FOLDER, damage?FILE, compress?FILENAME and
+// decompress?FILENAME.
 func (c HDFSCluster) Order(order string, input []byte) []byte {
 	c.t.Helper()
 	ctx, cancel := adminContext()

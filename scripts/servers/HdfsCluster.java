@@ -92,6 +92,7 @@ public final class HdfsCluster {
       }
       case "/quota" -> files().setQuota(new Path(argument), 1, Long.MAX_VALUE);
       case "/erasure" -> files().setErasureCodingPolicy(new Path(argument), "RS-6-3-1024k");
+      case "/damage" -> cluster.corruptBlockOnDataNodes(files().getClient().getLocatedBlocks(argument, 0).get(0).getBlock());
       case "/compress" -> {
         try (OutputStream packed = codec(argument).createOutputStream(reply)) {
           packed.write(body);

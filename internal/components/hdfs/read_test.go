@@ -137,5 +137,9 @@ func TestAFileThatCannotBeFetchedFailsAlone(t *testing.T) {
 		failed := fetch.Put("old", "filename", name).Put("", "filename", "a").Run().Want("success", "1").Want("failure", "old").One("failure")
 		wantText(t, failed.Attributes["hdfs.failure.reason"], reason)
 	}
+	wantText(t, filenames(r.start("list", props{"User Name": "other"}).Run()), "secret")
+	r.write("damaged", prose(100_000))
+	r.Order("damage?"+r.at("damaged"), nil)
+	fetch.Put("old", "filename", "damaged").Run().Want("comms.failure", "old")
 	wantHeld(t, r.start("put", props{"Directory": r.at("striped/new")}).Put("x"), "erasure-coded")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"reflect"
 	"strings"
 
@@ -100,6 +101,9 @@ func (c *cluster) writing(ctx context.Context, found files.Found) (open bool, er
 		open = err == nil && entryOf(found.Path, now).Version != found.Version
 		return err
 	})
+	if errors.Is(err, fs.ErrPermission) { // one user may list what another fetches
+		return false, nil
+	}
 	return open, err
 }
 

@@ -66,6 +66,8 @@ func (p *FetchS3Object) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, er
 		return p.Success, nil
 	case sdk.IsTransient(err) || sdk.IsHalt(err):
 		return p.Failure, err
+	case ctx.Err() != nil:
+		return p.Failure, sdk.Transient(err)
 	default:
 		fail(f, err)
 		return sdk.Rel{}, nil

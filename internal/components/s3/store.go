@@ -9,6 +9,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
+	"github.com/weirflow/weir/internal/kit/files"
 	"github.com/weirflow/weir/internal/kit/network"
 	"github.com/weirflow/weir/sdk"
 )
@@ -112,7 +113,7 @@ func (s *store) close() {
 func (s *store) verify(ctx context.Context, property sdk.Expr[string]) error {
 	defer s.close()
 	in, err := s.settings.bucketOf(property, nil)
-	if err != nil { // each FlowFile names its own
+	if err != nil || in.name != files.FixedStart(property) { // each FlowFile names its own
 		_, err = s.keys.AWSCredentials(ctx)
 		return err
 	}

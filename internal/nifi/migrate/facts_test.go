@@ -44,6 +44,8 @@ func sharedFacts(t *testing.T) (all []facts) {
 
 // leftToWeir are NiFi's defaults that an import does not write out, and why the result is the same or is noted.
 var leftToWeir = map[string]string{
+	"AWSCredentialsProviderControllerService/Use Default Credentials": "NiFi takes it as true where no other credentials are set",
+
 	"CSVReader/Treat First Line as Header":        "NiFi takes it as true with its default strategy",
 	"CSVRecordSetWriter/Value Separator":          "a writer takes a comma",
 	"ExcelReader/Input File Type":                 "the content tells",

@@ -78,6 +78,7 @@ var cppClasses = sync.OnceValue(func() map[string]class {
 	for name, c := range classes {
 		classes[name] = class{name, c.rules}
 	}
+	addCppS3(classes)
 	return classes
 })
 

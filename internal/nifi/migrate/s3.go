@@ -47,12 +47,20 @@ func s3Family() family {
 			},
 		},
 		nearest: map[string]replacement{
-			"AWSCredentialsService": "[AWSCredentialsProviderControllerService]",
-			"GetS3ObjectMetadata":   "[ListS3] with Write User Metadata, or [FetchS3Object] with a Range Length of 1 B",
-			"GetS3ObjectTags":       "[ListS3] with Write Object Tags",
-			"TagS3Object":           "[PutS3Object] with an Object Tags Prefix",
+			"GetS3ObjectMetadata": "[ListS3] with Write User Metadata, or [FetchS3Object] with a Range Length of 1 B",
+			"GetS3ObjectTags":     "[ListS3] with Write Object Tags",
+			"TagS3Object":         "[PutS3Object] with an Object Tags Prefix",
 		},
 	}
+}
+
+func addCppS3(classes map[string]class) {
+	own := usual("Use Default Credentials", "false")
+	classes["AWSCredentialsService"] = class{becomes: "AWSCredentialsProviderControllerService"}
+	classes["ListS3"] = class{"ListS3", []rule{own}}
+	classes["FetchS3Object"] = class{"FetchS3Object", []rule{
+		own, differs("Object Key", "MiNiFi C++ splits the key into path and filename, and Weir does so only for an object with a Content-Disposition"),
+	}}
 }
 
 // hidesSecrets holds for a file that does not even show which secrets were set.
