@@ -70,10 +70,18 @@ var apart = []decl.Value{
 	{Name: "Delivery", Text: "at-least-once"}, // it would leave rows in the ledger
 }
 
+// apartAtBroker keeps an MQTT client from taking over the running one's session, or a share of its messages.
+func apartAtBroker(c *decl.Component) []decl.Value {
+	if c.Property("MQTT Specification Version") == nil {
+		return nil
+	}
+	return []decl.Value{{Name: "Client ID"}, {Name: "Session State", Text: "true"}, {Name: "Group ID"}, {Name: "Last Will Message"}}
+}
+
 // keepApart changes an isolated plan so that its step cannot disturb the flow's own.
 func keepApart(p *plan.Plan) {
 	step := &p.Steps[0]
-	for _, setting := range apart {
+	for _, setting := range slices.Concat(apart, apartAtBroker(step.Component)) {
 		property := step.Component.Property(setting.Name)
 		if property == nil || len(property.Values) > 0 && !slices.Contains(property.Values, setting.Text) {
 			continue
