@@ -2,6 +2,7 @@ package testserver
 
 import (
 	"encoding/json"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -24,6 +25,9 @@ type Mailbox struct {
 
 	t   testing.TB
 	api string
+	// A private server has these too.
+	command []string
+	running **exec.Cmd
 }
 
 // Letter is a message as a mail program shows it.
@@ -45,7 +49,7 @@ func Mail(t testing.TB) Mailbox {
 
 // PrivateMail returns a mailbox at a server of the test's own, which ends at clean-up. With tls it speaks nothing else
 // and takes any sign-in, and without it has no certificate.
-func PrivateMail(t testing.TB, tls bool) Mailbox {
+func PrivateMail(t testing.TB, tls bool, flags ...string) Mailbox {
 	t.Helper()
 	program, smtp, api := lookup(t, "WEIR_TEST_MAILPIT_PROGRAM", "mailpit"), FreeAddress(t), FreeAddress(t)
 	box := mailbox(t, smtp, api)
@@ -55,13 +59,41 @@ func PrivateMail(t testing.TB, tls bool) Mailbox {
 		server.Args = append(server.Args, "--smtp-require-tls", "--smtp-auth-accept-any",
 			"--smtp-tls-cert", filepath.Join(certs, "server.pem"), "--smtp-tls-key", filepath.Join(certs, "server-key.pem"))
 	}
-	must(t, "start Mailpit", server.Start())
-	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() }) // it ends by the signal
+	box.command, box.running = append(server.Args, flags...), new(*exec.Cmd)
+	t.Cleanup(box.Stop)
+	box.Start()
+	return box
+}
+
+// Start starts a private server, with its ports and its letters.
+func (m Mailbox) Start() {
+	m.t.Helper()
+	server := exec.Command(m.command[0], m.command[1:]...)
+	must(m.t, "start Mailpit", server.Start())
+	*m.running = server
 	ctx, cancel := adminContext()
 	defer cancel()
-	must(t, "wait for Mailpit's SMTP", awaitPort(ctx, smtp))
-	must(t, "wait for Mailpit's API", awaitPort(ctx, api))
-	return box
+	for _, flag := range []string{"--smtp", "--listen"} {
+		must(m.t, "wait for Mailpit", awaitPort(ctx, m.command[slices.Index(m.command, flag)+1]))
+	}
+}
+
+// Stop kills a private server.
+func (m Mailbox) Stop() {
+	if server := *m.running; server != nil {
+		_, _, *m.running = server.Process.Kill(), server.Wait(), nil // it ends by the signal
+	}
+}
+
+// Source returns a letter as it arrived.
+func (m Mailbox) Source(l Letter) string {
+	m.t.Helper()
+	reply, err := http.Get(m.api + "message/" + l.ID + "/raw")
+	must(m.t, "ask Mailpit", err)
+	defer func() { _ = reply.Body.Close() }()
+	text, err := io.ReadAll(reply.Body)
+	must(m.t, "read Mailpit's answer", err)
+	return string(text)
 }
 
 func mailbox(t testing.TB, smtp, api string) Mailbox {

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"io"
 	"net"
 	netmail "net/mail"
 	"os"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/wneessen/go-mail"
 
+	"github.com/weirflow/weir/internal/kit/mailer"
+	"github.com/weirflow/weir/internal/kit/network"
 	"github.com/weirflow/weir/internal/redact"
 	"github.com/weirflow/weir/internal/setting"
 )
@@ -107,44 +110,28 @@ func (m *Mail) send(ctx context.Context, address string, message Message) error 
 	}
 	letter.SetBodyString(mail.TypeTextPlain, text)
 
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	client, err := m.client(ctx)
+	from, badFrom := letter.GetSender(false)
+	to, badTo := letter.GetRecipients()
+	config, badTLS := m.tls()
+	if err := errors.Join(badFrom, badTo, badTLS); err != nil {
+		return err
+	}
+	hostname, _ := os.Hostname() // there is a default
+	session, err := mailer.Server{
+		Dialer: network.Dialer{TLS: config}, Host: m.Host, Port: cmp.Or(m.Port, m.usualPort()), Hello: hostname,
+		Security: map[string]mailer.Security{"starttls": mailer.StartTLS, "tls": mailer.TLS}[m.security()],
+		User:     m.User, Password: string(m.Password),
+	}.Connect(ctx)
 	if err != nil {
 		return err
 	}
-	if err := client.DialAndSendWithContext(ctx, letter); !letter.IsDelivered() {
+	if err := session.Send(from, to, func(w io.Writer) error {
+		_, err := letter.WriteTo(w)
+		return err
+	}); err != nil {
+		session.Abort()
 		return err
 	}
-	return nil // a failure to say goodbye must not send it twice
-}
-
-// client returns one whose connection ends with ctx. The library's own would outlast it, and a failed sign-in.
-func (m *Mail) client(ctx context.Context) (*mail.Client, error) {
-	config, err := m.tls()
-	if err != nil {
-		return nil, err
-	}
-	dial, policy := new(net.Dialer).DialContext, mail.NoTLS
-	switch m.security() {
-	case "tls":
-		dial = (&tls.Dialer{Config: config}).DialContext
-	case "starttls":
-		policy = mail.TLSMandatory
-	}
-	options := []mail.Option{
-		mail.WithPort(cmp.Or(m.Port, m.usualPort())), mail.WithTLSPolicy(policy), mail.WithTLSConfig(config),
-		mail.WithDialContextFunc(func(_ context.Context, network, address string) (net.Conn, error) {
-			conn, err := dial(ctx, network, address)
-			if err == nil {
-				context.AfterFunc(ctx, func() { _ = conn.Close() })
-			}
-			return conn, err
-		}),
-	}
-	if m.User != "" {
-		options = append(options, mail.WithUsername(m.User), mail.WithPassword(string(m.Password)),
-			mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlain, mail.SMTPAuthLogin, mail.SMTPAuthSCRAMSHA256, mail.SMTPAuthCramMD5))
-	}
-	return mail.NewClient(m.Host, options...)
+	session.Close()
+	return nil
 }
