@@ -62,7 +62,7 @@ func TestWhatNeedsTheGrantToUseTheMachine(t *testing.T) {
 			always = append(always, c.Name)
 		}
 	}
-	if want := "CSVRecordLookupService FetchFile GetFile IPLookupService ListFile MapCacheServer PutFile SimpleCsvFileLookupService"; strings.Join(always, " ") != want {
+	if want := "CSVRecordLookupService ExecuteProcess ExecuteStreamCommand FetchFile GetFile IPLookupService ListFile MapCacheServer PutFile SimpleCsvFileLookupService TailFile"; strings.Join(always, " ") != want {
 		t.Errorf("always restricted are %s", always)
 	}
 
@@ -168,7 +168,7 @@ func TestOtherWaysToFilesAreRefusedWithAnyGrant(t *testing.T) {
 // A package that comes to use the operating system needs sdk.Restricted or a Confine method in its components first.
 func TestOnlyAuditedPackagesUseTheOperatingSystem(t *testing.T) {
 	audited := strings.Fields(`binlog components/age components/hdfs components/s3 components/cache components/cache/mapcache components/file components/logs components/lookup components/merge
-		components/sftp components/sql components/tls database database/driverkit/drivertest database/mysql components/httpserver kit/listening kit/scripting lang/expr lang/jolt`)
+		components/sftp components/command components/email components/mqtt components/tail components/sql components/tls database database/driverkit/drivertest database/mysql components/httpserver kit/listening kit/scripting lang/expr lang/jolt`)
 	for _, root := range strings.Fields("binlog changes components database formats kit lang") {
 		err := fs.WalkDir(os.DirFS(".."), root, func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") || slices.Contains(audited, filepath.Dir(path)) {

@@ -10,6 +10,24 @@ var (
 
 // types has a row for each built-in component.
 var types = map[string]Type{
+	"ConsumeMQTT": {
+		Class: "processors.mqtt.ConsumeMQTT", Bundle: "mqtt",
+		Defaults: map[string]string{"Session State": "false", "Quality of Service": "1", "Max Queue Size": "1000"},
+	},
+	"ExecuteProcess":       {Class: "processors.standard.ExecuteProcess", Bundle: "standard", Own: []string{"Time Limit", "Inherited Variables"}},
+	"ExecuteStreamCommand": {Class: "processors.standard.ExecuteStreamCommand", Bundle: "standard", Own: []string{"Time Limit", "Inherited Variables"}},
+	"PublishMQTT": {
+		Class: "processors.mqtt.PublishMQTT", Bundle: "mqtt",
+		Own:      []string{"Failure Scope"},
+		Defaults: map[string]string{"Retain Message": "false", "Quality of Service": "1"},
+	},
+	"PutEmail": {
+		Class: "processors.standard.PutEmail", Bundle: "standard",
+		Own:      []string{"SSL Context Service", "Address Lists in Expressions", "Escape HTML"},
+		Defaults: map[string]string{"Subject": "Message from Weir", "SMTP X-Mailer Header": "Weir"},
+	},
+	"TailFile": {Class: "processors.standard.TailFile", Bundle: "standard"},
+
 	"AWSCredentialsProviderControllerService": awsCredentials,
 
 	"AttributesToCSV":  {Class: "processors.standard.AttributesToCSV", Bundle: "standard", Own: []string{"Escape Formulas"}},

@@ -36,6 +36,7 @@ var families = sync.OnceValue(func() (all family) {
 	for _, f := range []family{
 		attributeFamily(), byteFamily(), cacheFamily(), contentFamily(), databaseFamily(), fileFamily(), kafkaFamily(), recordFamily(),
 		listenerFamily(),
+		messageFamily(),
 		sftpFamily(),
 		httpClientFamily(),
 		documentFamily(),

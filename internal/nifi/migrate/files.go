@@ -20,7 +20,6 @@ func fileFamily() family {
 		},
 		nearest: map[string]replacement{
 			"DeleteFile": "[FetchFile] with the Completion Strategy Delete File",
-			"TailFile":   "[ListFile] and [FetchFile], for files that have been rotated, or a plug-in",
 		},
 	}
 }
