@@ -22,7 +22,7 @@ import (
 // HandleHttpRequest makes a FlowFile of each request, or of each part of a form, and keeps the client waiting for
 // HandleHttpResponse. A crash loses only requests that had no answer yet. While the flow is backed up, paused or short of
 // disk, it answers 503. Only this machine can reach it, unless Listen Address or Hostname says otherwise.
-type HandleHttpRequest struct { //nolint:revive,staticcheck // NiFi's name
+type HandleHttpRequest struct {
 	// The port to listen on.
 	Port int `prop:"Listening Port,env" default:"80" min:"0" max:"65535"`
 	// The name or address to listen on, in place of Listen Address.

@@ -18,7 +18,7 @@ const contextAttribute = "http.context.identifier"
 // HandleHttpResponse answers a request that HandleHttpRequest received, with the FlowFile's content. The answer leaves
 // only once the FlowFile has passed this step and that is on disk, with all that the request has caused so far. A FlowFile
 // whose client is gone, as after a restart, goes to failure, and that client was never told of success.
-type HandleHttpResponse struct { //nolint:revive,staticcheck // NiFi's name
+type HandleHttpResponse struct {
 	// The status to answer with, from 200 to 599.
 	Status sdk.Expr[int] `prop:"HTTP Status Code"`
 	// The service that HandleHttpRequest uses.

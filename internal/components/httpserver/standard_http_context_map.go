@@ -33,7 +33,7 @@ type answer struct {
 
 // StandardHttpContextMap holds the requests that HandleHttpRequest has received, until HandleHttpResponse answers them.
 // They are connections, so none outlasts a restart.
-type StandardHttpContextMap struct { //nolint:revive,staticcheck // NiFi's name
+type StandardHttpContextMap struct {
 	// The most requests that may wait. One more gets 503.
 	Capacity int `prop:"Maximum Outstanding Requests" default:"5000" min:"1"`
 	// How long a request may wait. Then it gets 503, and its FlowFile goes on without it.
