@@ -161,7 +161,7 @@ func (g *pager) bodyAfter(size int) map[string]jsontext.Value {
 		}
 	}
 	if g.PointInTime != "" {
-		body["pit"], _ = json.Marshal(map[string]string{"id": g.PointInTime, "keep_alive": g.keepAlive}) // they are strings
+		body["pit"], _ = json.Marshal(map[string]string{"id": g.PointInTime, "keep_alive": g.keepAlive}, json.Deterministic(true)) // they are strings
 	}
 	// Elasticsearch adds this tie-breaker by itself, and older versions of OpenSearch lack it.
 	if sort := body["sort"]; g.PointInTime != "" && g.product.openSearch && g.product.atLeast(3, 3) && !bytes.Contains(sort, []byte("_shard_doc")) {

@@ -210,10 +210,10 @@ func (p *SearchElasticsearch) Close(ctx context.Context) error {
 	return nil
 }
 
-// Seek takes "earliest", which forgets how far the search has come.
+// Seek takes "start", which forgets how far the search has come.
 func (p *SearchElasticsearch) Seek(_ context.Context, tx *sdk.Tx, to string) (string, error) {
-	if strings.TrimSpace(to) != "earliest" {
-		return "", fmt.Errorf("a search has no position %q; it can only go back to earliest", to)
+	if strings.TrimSpace(to) != "start" {
+		return "", fmt.Errorf("a search has no position %q; it can only go back to start", to)
 	}
 	at, _ := p.Position.Get(tx, positionKey)
 	p.Position.Delete(tx, positionKey)

@@ -79,7 +79,7 @@ func TestASearchThatIsNotToRestartRunsOnce(t *testing.T) {
 	r := s.start(searchStep, eachSource, once)
 	r.Run().Want("hits", `{"n":1}`)
 	r.Restart().Run().WantNothing()
-	if _, err := r.Seek("earliest"); err != nil {
+	if _, err := r.Seek("start"); err != nil {
 		t.Fatal(err)
 	}
 	r.Run().Want("hits", `{"n":2}`)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -97,10 +96,10 @@ func escapeLogin(text string) string { return strings.ReplaceAll(url.QueryEscape
 
 // Open makes the pool, which connects by itself.
 func (s *MongoDBControllerService) Open(context.Context, *sdk.Env) error {
-	// The driver has no limit for a reply that never comes. Zero leaves the dialer's.
-	idle, _ := strconv.Atoi(s.parsed.options.Get("sockettimeoutms"))
+	// The driver has no limit for a reply that never comes.
+	dialer := network.Dialer{Connect: s.parsed.period("connecttimeoutms"), Idle: s.parsed.period("sockettimeoutms")}
 	settings := options.Client().SetAppName("Weir").SetServerSelectionTimeout(selectionLimit).SetDisableOCSPEndpointCheck(true).
-		SetDialer(network.Dialer{Idle: time.Duration(idle) * time.Millisecond}).ApplyURI(s.parsed.String())
+		SetDialer(dialer).ApplyURI(s.parsed.String())
 	if settings.ServerMonitoringMode == nil { // one that streams is silent for 10 seconds, and can hold up a retry or a stop that long
 		settings.SetServerMonitoringMode(options.ServerMonitoringModePoll)
 	}

@@ -207,9 +207,10 @@ func (p *parser) text() (string, error) {
 func (p *parser) delimited() (string, error) {
 	mark := p.Text[p.at]
 	for end := p.at + 1; end < len(p.Text); end++ {
-		if p.Text[end] == '\\' {
+		switch p.Text[end] {
+		case '\\':
 			end++
-		} else if p.Text[end] == mark {
+		case mark:
 			inner := p.Text[p.at+1 : end]
 			p.at = end + 1
 			return inner, nil

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
 )
@@ -66,6 +68,12 @@ func checkOption(name, value string) error {
 		return fmt.Errorf("the option %.40s is not supported; set an SSL Context Service", name)
 	}
 	return fmt.Errorf("the option %.40s is not supported; remove it", name)
+}
+
+// period is zero for an option that is not set.
+func (u uri) period(option string) time.Duration {
+	millis, _ := strconv.Atoi(u.options.Get(option))
+	return time.Duration(millis) * time.Millisecond
 }
 
 func (u uri) String() string {
