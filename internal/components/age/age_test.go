@@ -32,7 +32,7 @@ ZDBYT1ovU0pabGphelhZTDJCQTdyOFEKP9xoFQzdUoYeqcr+ED1cE/VUG3/DlQWL
 )
 
 func stranger(t *testing.T) *library.X25519Identity {
-	identity, err := library.GenerateX25519Identity()
+	identity, err := library.GenerateX25519Identity() //nolint:staticcheck // the kind that NiFi has
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,6 +55,18 @@ func TestEachRecipientCanRead(t *testing.T) {
 				t.Errorf("%s: %.40q gave %d bytes", encoding, sealed[i].Content, len(got.Content))
 			}
 		}
+	}
+}
+
+func TestPostQuantumKeysWorkOnlyAmongThemselves(t *testing.T) {
+	key, err := library.GenerateHybridIdentity()
+	if err != nil {
+		t.Fatal(err)
+	}
+	sealed := sdktest.Start(t, encrypt, props{"Public Key Recipients": key.Recipient().String()}).Put("hello").Run().One("success")
+	sdktest.Start(t, decrypt, props{"Private Key Identities": key.String()}).PutFile(sealed).Run().Want("success", "hello")
+	if err := sdktest.Start(t, encrypt, props{"Public Key Recipients": key.Recipient().String() + "\n" + public}).Verify(); err == nil {
+		t.Error("the two kinds were mixed")
 	}
 }
 

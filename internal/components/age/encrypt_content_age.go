@@ -13,7 +13,8 @@ import (
 
 // EncryptContentAge encrypts content of any size in the age format, so that any one of its recipients can read it.
 //
-// age-keygen makes a pair of keys. Attributes are not encrypted.
+// age-keygen makes a pair of keys. X25519 keys, which NiFi uses, would not withstand a quantum computer. Post-quantum
+// ones, which start with age1pq1, work too, but not beside the others. Attributes are not encrypted.
 type EncryptContentAge struct {
 	// ASCII is age's armor, which is text and a third larger.
 	Encoding string `prop:"File Encoding" values:"BINARY|ASCII" default:"BINARY"`
@@ -33,7 +34,8 @@ type EncryptContentAge struct {
 }
 
 func publicKeys() keyKind[age.Recipient] {
-	return keyKind[age.Recipient]{age.ParseRecipients, "a public key, as age1… is", "Public Key Recipients", "Public Key Recipient Resources"}
+	parse := age.ParseRecipients //nolint:staticcheck // its successor refuses X25519, the only kind of key that NiFi has
+	return keyKind[age.Recipient]{parse, "a public key, as age1… is", "Public Key Recipients", "Public Key Recipient Resources"}
 }
 
 func (p *EncryptContentAge) Confine() error { return publicKeys().confine(p.Files) }

@@ -104,6 +104,10 @@ type tally struct {
 
 func (t *tally) add(text []byte) {
 	for _, r := range string(text) {
+		if t.inWord && r > '.' && r < utf8.RuneSelf && r != '_' { // as most are
+			t.characters++
+			continue
+		}
 		afterCR := t.afterCR
 		if t.afterCR = r == '\r'; r == '\n' || r == '\r' {
 			if r == '\r' || !afterCR {

@@ -49,7 +49,7 @@ func TestValuesAsStoredAndAsShown(t *testing.T) {
 	)}}.String()
 	for want, settings := range map[string]props{
 		"45352.5,45352.5,1234.4559999999999,0.10000000000000001,TRUE,\"#N/A\",-5,=1+1\n": {},
-		"3/1/24,3/1/24 12:00,1\\,234.46,0.1,1,#N/A,-5,=1+1\n":                        {"Format Cell Values": true, "Format Booleans": false, "Quote Mode": "NONE"},
+		"3/1/24,3/1/24 12:00,1\\,234.46,0.1,1,#N/A,-5,=1+1\n":                            {"Format Cell Values": true, "Format Booleans": false, "Quote Mode": "NONE"},
 		"3/1/24,3/1/24 12:00,\"1,234.46\",0.1,TRUE,\"#N/A\",-5,'=1+1\r\n":                {"Format Cell Values": true, "CSV Format": "excel"},
 	} {
 		converter(t, settings).Put(table).Run().Want("success", want)

@@ -47,7 +47,7 @@ func (e Entry) decryptZipCrypto(raw io.Reader, password string) (decrypted, erro
 		return decrypted{}, errDamaged
 	}
 	// A writer that streams does not know the checksum yet, and uses the time.
-	if check := header[11]; check != byte(e.CRC32>>24) && check != byte(e.ModifiedTime>>8) { //nolint:staticcheck // the bytes as stored
+	if check := header[11]; check != byte(e.CRC32>>24) && check != byte(e.ModifiedTime>>8) {
 		return decrypted{}, errWrongPassword
 	}
 	return decrypted{Reader: plain, method: e.Method}, nil

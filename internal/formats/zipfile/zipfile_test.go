@@ -61,7 +61,7 @@ func TestEveryWrongPasswordIsNamed(t *testing.T) {
 	for name, tries := range map[string]int{"infozip-zipcrypto": 2000, "7zip-aes256": 3} {
 		archive := sample(t, name)
 		for i := range tries {
-			if _, err := extractAll(archive, strings.Repeat("x", min(i, 1))+strings.TrimPrefix(fmt.Sprint(i), "0")); err == nil || !strings.Contains(err.Error(), "Password") {
+			if _, err := extractAll(archive, fmt.Sprint(i)); err == nil || !strings.Contains(err.Error(), "the Password is wrong") {
 				t.Fatalf("%s, try %d: %v", name, i, err)
 			}
 		}
