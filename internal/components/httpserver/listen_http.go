@@ -27,7 +27,7 @@ type ListenHTTP struct {
 	// A second port, which answers only health checks and asks for no client's certificate.
 	HealthPort *int `prop:"Listening Port for Health Check Requests,optional,env" was:"health-check-port" min:"0" max:"65535"`
 	Serving
-	// Whether a client needs a trusted certificate. AUTO is REQUIRED if the SSL Context Service has a truststore, else NONE.
+	// Whether a client needs a trusted certificate. AUTO is REQUIRED if there is a truststore or a DN pattern, else NONE.
 	ClientAuth string `prop:"Client Authentication" was:"client-authentication" default:"AUTO" values:"AUTO|WANT|REQUIRED|NONE" when:"SSL Context Service"`
 	// What the subject of a client's certificate must match, written as in "CN=meter, O=Example". Otherwise it gets 403.
 	Subjects *java.Regex `prop:"Authorized Subject DN Pattern" was:"Authorized DN Pattern" default:".*"`
