@@ -229,3 +229,11 @@ func TestItConnectsThroughAProxy(t *testing.T) {
 	settings["Http Proxy Username"], settings["Http Proxy Password"] = "u", "p"
 	in.wantListed(in.list(settings).Run(), "a")
 }
+
+func TestAStoredAccountIsReadAsItWas(t *testing.T) {
+	want := account{"::1", "2222", `corp\a@b`, "/keys/a #1"}
+	const stored = "sftp://corp%5Ca%40b@[::1]:2222#/keys/a%20%231"
+	if got, err := parseAccount(stored); got != want || err != nil || want.stored() != stored {
+		t.Errorf("read %v, %v; wrote %s", got, err, want.stored())
+	}
+}

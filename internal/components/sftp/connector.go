@@ -82,8 +82,8 @@ func (a account) site() *url.URL {
 	return &url.URL{Scheme: "sftp", User: url.User(a.user), Host: a.address()}
 }
 
-// String is stored in notes, so parseAccount must go on reading it.
-func (a account) String() string {
+// stored is how notes name the account, so parseAccount must go on reading it.
+func (a account) stored() string {
 	site := a.site()
 	site.Fragment = a.keyFile
 	return site.String()

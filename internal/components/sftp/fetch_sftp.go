@@ -102,7 +102,7 @@ func (p *FetchSFTP) completion(f *sdk.File, s *server, file files.Entry) (*files
 			return nil, err
 		}
 	}
-	note := &files.Note{Site: s.account.String()}
+	note := &files.Note{Site: s.stored()}
 	if p.Completion == "Delete File" {
 		return note, nil
 	}

@@ -17,9 +17,6 @@ import (
 // finder is what the sources that look in a folder have in common.
 type finder struct {
 	connector
-	// The folder to take files from. A relative one starts at the user's home. It is evaluated for each listing, so it
-	// may have the date in it.
-	Directory sdk.Expr[string] `prop:"Remote Path" default:"."`
 	// Whether to look in subfolders.
 	Recurse bool `prop:"Search Recursively" default:"false"`
 	// Whether to take links to files, and look in links to folders. A link that leads in a circle is passed over.
@@ -33,7 +30,8 @@ type finder struct {
 	IgnoreDotted bool `prop:"Ignore Dotted Files" default:"true"`
 	files.Settling
 
-	server *server
+	directory sdk.Expr[string] // the Remote Path, whose default differs between the sources
+	server    *server
 	// written is the latest Remote Path, as the flow has it.
 	written string
 }
@@ -66,8 +64,8 @@ func (p *finder) inWantedFolder(file files.Found) (bool, error) {
 }
 
 func (p *finder) root() (root string, err error) {
-	if p.written, err = p.Directory.Eval(nil); strings.TrimSpace(p.written) == "" {
-		p.written = "."
+	if p.written, err = p.directory.Eval(nil); strings.TrimSpace(p.written) == "" {
+		p.written = ""
 	}
 	return path.Clean(p.written), err
 }
@@ -75,6 +73,9 @@ func (p *finder) root() (root string, err error) {
 // folderOf spells a file's folder as NiFi does, which keeps the "./" of a Remote Path that starts with one.
 func (p *finder) folderOf(file files.Found) string {
 	folder := files.Dir(file.Path)
+	if folder == "." && p.written == "" {
+		return ""
+	}
 	if folder != "." && (p.written == "." || strings.HasPrefix(p.written, "./")) {
 		return "./" + folder
 	}

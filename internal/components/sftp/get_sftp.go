@@ -15,6 +15,9 @@ import (
 // after all is not deleted, and is picked up again, whole.
 type GetSFTP struct {
 	finder
+	// The folder to take files from. A relative one, or none, starts at the user's home. It is evaluated for each listing,
+	// so it may have the date in it.
+	Directory sdk.Expr[string] `prop:"Remote Path,optional"`
 	// How often to look for new files.
 	Interval time.Duration `prop:"Polling Interval" default:"60 sec" min:"0 sec"`
 	// Whether to delete the files. Otherwise they are picked up again after each Polling Interval, or once in a run that
@@ -36,6 +39,11 @@ type GetSFTP struct {
 
 	env    *sdk.Env
 	getter files.Getter
+}
+
+func (p *GetSFTP) Validate() error {
+	p.directory = p.Directory
+	return p.connector.Validate()
 }
 
 // Traits asks for a poll each second at most. Poll itself decides when the folder is due to be listed.

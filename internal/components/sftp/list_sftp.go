@@ -23,6 +23,9 @@ import (
 // takes start, end, a time with its zone, or milliseconds since 1970.
 type ListSFTP struct {
 	finder
+	// The folder to take files from. A relative one starts at the user's home. It is evaluated for each listing, so it
+	// may have the date in it.
+	Directory sdk.Expr[string] `prop:"Remote Path" default:"."`
 	files.Limits
 	// With none, every file is listed each time, or once in a run that ends when idle. With any other, each file is
 	// remembered.
@@ -52,6 +55,7 @@ type ListSFTP struct {
 const listingPart = 100_000
 
 func (p *ListSFTP) Validate() error {
+	p.directory = p.Directory
 	p.Quiet = max(p.Quiet, time.Duration(p.Precision.Value))
 	return errors.Join(p.connector.Validate(), p.Check(p.Quiet))
 }
@@ -104,7 +108,7 @@ func (p *ListSFTP) Poll(ctx context.Context, tx *sdk.Tx) (err error) {
 func (p *ListSFTP) announce(tx *sdk.Tx, file files.Found) *sdk.File {
 	f := tx.Receive(p.server.URL(file.Path), nil)
 	describe(f, file)
-	f.Set("path", p.folderOf(file))
+	f.Set("path", p.pathOf(file))
 	f.Set("file.size", strconv.FormatInt(file.Size, 10))
 	f.Set("sftp.remote.host", p.server.host)
 	f.Set("sftp.remote.port", p.server.port)
@@ -112,6 +116,14 @@ func (p *ListSFTP) announce(tx *sdk.Tx, file files.Found) *sdk.File {
 	return f
 }
 
+// pathOf is such that ${path}/${filename} finds the file, even with an empty Remote Path.
+func (p *ListSFTP) pathOf(file files.Found) string {
+	if p.written == "" {
+		return files.Dir(file.Path)
+	}
+	return p.folderOf(file)
+}
+
 func (p *ListSFTP) values(file files.Found) []record.Value {
-	return files.Values(file, cmp.Or(p.folderOf(file), "/"), detailsOf(file.Entry).Ownership)
+	return files.Values(file, cmp.Or(p.pathOf(file), "/"), detailsOf(file.Entry).Ownership)
 }

@@ -118,9 +118,9 @@ func TestAServerUnlikeOpenSSHGetsAndGivesWholeFiles(t *testing.T) {
 	get := sdktest.Start(t, sdk.Source[GetSFTP](), settings, props{"Quiet Time": "0 sec"})
 	got := tree{}
 	for _, f := range get.Run().Files("success") {
-		got[f.Attributes["filename"]] += f.Content
+		got[f.Attributes["path"]+f.Attributes["filename"]] += f.Content
 	}
-	if len(got) != 2 || got["a"] != content || got["b"] != "other" {
+	if len(got) != 2 || got["/a"] != content || got["/b"] != "other" {
 		t.Errorf("got %.20q", got)
 	}
 	if server.cutRead.Load() || server.cutWrite.Load() || server.fullOnce.Load() || server.renames.Load() > 0 {

@@ -19,8 +19,8 @@ import (
 // The filename must be a plain name, without a folder, and no attribute can add ".." to the Remote Path.
 type PutSFTP struct {
 	connector
-	// The folder to write to. A relative one starts at the user's home.
-	Directory sdk.Expr[string] `prop:"Remote Path" default:"."`
+	// The folder to write to. A relative one, or none, starts at the user's home.
+	Directory sdk.Expr[string] `prop:"Remote Path,optional"`
 	// Whether to make the folder if it is missing. Otherwise the FlowFile fails.
 	CreateFolder bool `prop:"Create Directory" default:"false"`
 	// Whether to do without any look at the folder, for a server that allows none. The hidden files that a crash leaves

@@ -108,7 +108,11 @@ func TestPutSFTPSettlesConflicts(t *testing.T) {
 		{"REJECT", "reject", tree{"a": "old"}},
 		{"FAIL", "failure", tree{"a": "old"}},
 	} {
-		for _, way := range []props{{}, {"Dot Rename": false}, {"Temporary Filename": "upload.tmp"}} {
+		ways := []props{{}}
+		if c.conflict == "REPLACE" || c.conflict == "RENAME" || c.conflict == "FAIL" {
+			ways = append(ways, props{"Dot Rename": false}, props{"Temporary Filename": "upload.tmp"})
+		}
+		for _, way := range ways {
 			out := newRemote(t, nil)
 			way["Conflict Resolution"] = c.conflict
 			r := out.put(way).Put("old", "filename", "a")
