@@ -108,7 +108,8 @@ func TestAllThreeStreamsMayBeLarge(t *testing.T) {
 
 func TestAnotherStatusKeepsTheOutput(t *testing.T) {
 	result := stream(t, script("echo half; echo broken >&2; exit 3")).Put("in").Run().Want("nonzero status", "half\n").Want("original", "in")
-	mentions(t, result.One("nonzero status").Reason, `status 3; it said "broken"`)
+	a := result.One("nonzero status").Attributes
+	want(t, a["execution.status"]+a["execution.error"], "3broken\n")
 	want(t, stream(t, script("kill -9 $$ ")).Put("").Run().One("original").Attributes["execution.status"], "137")
 }
 
@@ -132,9 +133,9 @@ func TestAnAttributeCannotLeaveTheFolder(t *testing.T) {
 	root := t.TempDir()
 	r := stream(t, props{"Command Path": "pwd", "Working Directory": "${root}/in/${a}${b}"})
 	r.Put("", "root", root+"/../"+filepath.Base(root), "a", "new").Put("1", "root", root, "a", "../out").Put("2", "root", root, "a", ".", "b", ".")
-	result := r.Run().Want("failure", "1", "2")
+	result := r.Run().Want("", "1", "2")
 	mentions(t, result.One("output stream").Content, "/in/new")
-	mentions(t, result.Files("failure")[0].Reason, "leaves its folder")
+	mentions(t, result.Files("")[0].Reason, "leaves its folder")
 }
 
 func TestWhoIsToBlameForAProgramThatDoesNotStart(t *testing.T) {
@@ -147,7 +148,7 @@ func TestWhoIsToBlameForAProgramThatDoesNotStart(t *testing.T) {
 
 	r = stream(t, props{"Command Path": "${program}", "Command Arguments": "${v}"})
 	r.Put("1", "program", "weir-no-such-program").Put("2", "program", "cat", "v", "\x00").Put("3", "program", "cat")
-	r.Run().Want("failure", "1", "2").Want("output stream", "3")
+	r.Run().Want("", "1", "2").Want("output stream", "3")
 }
 
 func TestSettingsAreChecked(t *testing.T) {
@@ -194,7 +195,7 @@ func family(t *testing.T) (text string, opened, gone func()) {
 func TestTheTimeLimitEndsEveryProcess(t *testing.T) {
 	t.Parallel()
 	text, _, gone := family(t)
-	mentions(t, stream(t, script(text), props{"Time Limit": "2 sec"}).Put("in").Run().Want("failure", "in").One("failure").Reason, "Time Limit")
+	mentions(t, stream(t, script(text), props{"Time Limit": "2 sec"}).Put("in").Run().Want("", "in").One("").Reason, "Time Limit")
 	gone()
 }
 

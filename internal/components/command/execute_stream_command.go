@@ -20,12 +20,14 @@ const (
 	argumentPrefix   = "command.argument."
 	dynamicArguments = "Dynamic Property Arguments"
 	outputStream     = "output stream"
+	nonzeroStatus    = "nonzero status"
 	maskedArgument   = "********"
 )
 
 // ExecuteStreamCommand runs a program for each FlowFile, with the content as its standard input. What the program
-// prints goes to "output stream" as a new FlowFile, or into an attribute. No shell is involved, and an attribute never
-// adds an argument. After a crash, the program may run again for the same FlowFile.
+// prints goes to "output stream" as a new FlowFile, or to "nonzero status", penalized, if its exit status is not 0.
+// Or it goes into an attribute. No shell is involved, and an attribute never adds an argument.
+// After a crash, the program may run again for the same FlowFile.
 type ExecuteStreamCommand struct {
 	// The folder to run it in, which is made if it is missing. Without it, Weir's own.
 	Folder sdk.Expr[string] `prop:"Working Directory,optional"`
@@ -45,18 +47,14 @@ type ExecuteStreamCommand struct {
 	MaxLength int `prop:"Max Attribute Length" default:"256" min:"1" max:"67108864"`
 	// The mime.type of the output.
 	MIMEType string `prop:"Output MIME Type,optional"`
-	// The longest that one run may take, or -1 for no limit. Then the program is ended, and the FlowFile fails.
+	// The longest that one run may take, or -1 for no limit. Then the program is ended, and the FlowFile goes to the error queue.
 	Limit time.Duration `prop:"Time Limit" default:"1 hour" min:"-1"`
 	inheritance
 	// command.argument.N is an argument, in the order of N. Any other property sets an environment variable.
 	Named sdk.Dynamic[sdk.Expr[string]] `prop:",credentials"`
 
-	// What the program printed, if its exit status was not 0. It is penalized.
-	Nonzero sdk.Rel `rel:"nonzero status,failure"`
 	// The input, with attributes that tell how the run went.
 	Original sdk.Rel
-	// The input, if the program could not be run for it, or passed its Time Limit. NiFi has no such relationship.
-	Failure sdk.Rel
 
 	numbered  []numberedArgument
 	variables variables
@@ -94,7 +92,7 @@ func (p *ExecuteStreamCommand) Routes() []sdk.Rel {
 	if p.Attribute != "" {
 		return nil
 	}
-	return []sdk.Rel{sdk.NewRel(outputStream)}
+	return []sdk.Rel{sdk.NewRel(outputStream), sdk.NewRel(nonzeroStatus)}
 }
 
 // warnOfScript finds data in the script of a shell that the flow itself names.
@@ -144,7 +142,7 @@ func (p *ExecuteStreamCommand) Transform(ctx context.Context, f *sdk.File) (sdk.
 	errorText := complaints.take()
 	if err != nil {
 		_, _, fixed := p.fixed()
-		return p.Failure, judge(ctx, withErrorText(err, errorText), fixed)
+		return sdk.Rel{}, judge(ctx, withErrorText(err, errorText), fixed)
 	}
 	for _, each := range []*sdk.File{f, result} {
 		each.Set("execution.command", call.program)
@@ -155,14 +153,14 @@ func (p *ExecuteStreamCommand) Transform(ctx context.Context, f *sdk.File) (sdk.
 			each.Set("mime.type", p.MIMEType)
 		}
 	}
-	switch {
-	case result == f && status != 0:
+	if status != 0 {
 		f.Tx().Env().Log().Warn(statusError(call.program, status, errorText).Error())
+	}
+	switch {
 	case result == f:
 	case status != 0:
 		result.Penalize()
-		result.Route(p.Nonzero)
-		result.Fail(statusError(call.program, status, errorText))
+		result.Route(sdk.NewRel(nonzeroStatus))
 	default:
 		result.Route(sdk.NewRel(outputStream))
 	}

@@ -58,8 +58,6 @@ func (p *PutEmail) compose(f *sdk.File) (*letter, error) {
 			l.headers.SetAddrHeaderFromMailAddress(header, list...)
 		}
 	}
-	// The same each time, so that a letter which is sent again after a crash can be told for a repeat.
-	l.headers.SetMessageIDWithValue(fmt.Sprintf("%s.%d@%s", f.Get("uuid"), f.DeliveryID(), from[0].Address[strings.LastIndexByte(from[0].Address, '@')+1:]))
 	setHeader(l.headers, "Subject", subject)
 	setHeader(l.headers, "X-Mailer", mailerName)
 	if p.Attach {

@@ -173,10 +173,10 @@ func TestAStalledServer(t *testing.T) {
 	live.Await(func(r *sdktest.Result) bool { return len(r.Files("success")) == 1 })
 }
 
-type tokens struct{}
+type tokens struct{ current string }
 
-func (tokens) AccessToken(context.Context) (string, error) { return "t0ken", nil }
-func (tokens) RejectToken(string)                          {}
+func (s *tokens) AccessToken(context.Context) (string, error) { return s.current, nil }
+func (s *tokens) RejectToken(string)                          { s.current = "t0ken" }
 
 // Mailpit has no XOAUTH2, and cannot refuse just once.
 func TestXOAUTH2AndRepliesToTheContent(t *testing.T) {
@@ -186,15 +186,16 @@ func TestXOAUTH2AndRepliesToTheContent(t *testing.T) {
 	var letters atomic.Int32
 	serve := func(c *textproto.Conn) {
 		defer c.Close() //nolint:errcheck // the test sees what matters
-		for reply := "220 hello"; c.PrintfLine("%s", reply) == nil; {
+		for reply, signedIn := "220 hello", false; c.PrintfLine("%s", reply) == nil; {
 			switch line, err := c.ReadLine(); {
 			case err != nil:
 				return
 			case strings.HasPrefix(line, "EHLO"):
 				reply = "250-hello\r\n250 AUTH PLAIN XOAUTH2"
-			case strings.HasPrefix(line, "AUTH"):
-				want(t, line, "AUTH XOAUTH2 "+base64.StdEncoding.EncodeToString([]byte("user=u\x01auth=Bearer t0ken\x01\x01")))
-				reply = "235 welcome"
+			case line == "AUTH XOAUTH2 "+base64.StdEncoding.EncodeToString([]byte("user=u\x01auth=Bearer t0ken\x01\x01")):
+				reply, signedIn = "235 welcome", true
+			case !signedIn:
+				reply = "535 no"
 			case line == "DATA":
 				_ = c.PrintfLine("354 go on")
 				_, _ = c.ReadDotBytes()
@@ -211,7 +212,7 @@ func TestXOAUTH2AndRepliesToTheContent(t *testing.T) {
 	}()
 	box := testserver.Mailbox{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, Address: "a@example.com"}
 	r := start(t, box, props{
-		"Authorization Mode": "oauth-based-authorization-mode", "OAuth2 Access Token Provider": tokens{}, "SMTP Username": "u", "SMTP Socket Factory": plainFactory,
+		"Authorization Mode": "oauth-based-authorization-mode", "OAuth2 Access Token Provider": &tokens{"revoked"}, "SMTP Username": "u", "SMTP Socket Factory": plainFactory,
 	})
 	mentions(t, r.Put("1").Put("2").Run().Want("failure", "1").Want("success", "2").One("failure").Reason, "554")
 }

@@ -62,17 +62,24 @@ func (p *PutEmail) connect(ctx context.Context, t target) (session *mailer.Sessi
 	if p.TLS != nil {
 		server.TLS = p.TLS.TLSConfig()
 	}
-	if p.Tokens != nil && t.user != "" {
+	if p.Tokens == nil || t.user == "" {
+		return p.dial(ctx, t, server)
+	}
+	server.Mechanisms = []string{"XOAUTH2"}
+	for range 2 { // a token may have been revoked before its time
 		if server.Password, err = p.Tokens.AccessToken(ctx); err != nil {
 			return nil, err
 		}
-		server.Mechanisms = []string{"XOAUTH2"}
-		defer func() {
-			if fault, ok := errors.AsType[*mailer.Error](err); ok && fault.Stage == mailer.SigningIn {
-				p.Tokens.RejectToken(server.Password)
-			}
-		}()
+		session, err = p.dial(ctx, t, server)
+		if fault, ok := errors.AsType[*mailer.Error](err); !ok || fault.Stage != mailer.SigningIn {
+			break
+		}
+		p.Tokens.RejectToken(server.Password)
 	}
+	return session, err
+}
+
+func (p *PutEmail) dial(ctx context.Context, t target, server mailer.Server) (session *mailer.Session, err error) {
 	// As JavaMail does with this factory, it tries TLS first. The well-known ports need no trial.
 	certain := p.options.tls || t.port == 465 && t.factory == tlsFactory
 	if certain || t.factory == tlsFactory && t.port != 25 && t.port != 587 {

@@ -248,3 +248,17 @@ func TestSettingsAreChecked(t *testing.T) {
 		mentions(t, err, part)
 	}
 }
+
+func TestARetryGoesOnWhereItFailed(t *testing.T) {
+	t.Parallel()
+	b := bed{testserver.Mosquitto(t), t, "4"}
+	c, records := b.consumer(), props{
+		"Record Reader": sdktest.Service(sdk.Service[records.JsonTreeReader]()),
+		"Record Writer": sdktest.Service(sdk.Service[records.JsonRecordSetWriter](), props{"Output Grouping": "output-oneline"}),
+		"Topic":         b.Topic + "/a",
+	}
+	p := b.publisher(records, props{"Failure Scope": "flowfile"}).Put("{\"n\":1}\n{broken\n{\"n\":2}\n")
+	mentions(t, p.Run().One("failure").Attributes, ".mqtt.publish.failed.index:1")
+	p.Configure(b.settings(records)...).RetryFailures().Run().Want("failure", "{broken").One("success")
+	c.Run().Want("Message", `{"n":1}`, `{"n":2}`)
+}

@@ -49,6 +49,9 @@ func (t *trail) take(f *file, at position, complete bool) (p part, err error) {
 	if _, _, err := f.headHash(0); err != nil { // before the read, to compare with afterwards
 		return p, err
 	}
+	if bytes.HasPrefix(f.head, []byte("\xff\xfe")) || bytes.HasPrefix(f.head, []byte("\xfe\xff")) {
+		t.warn("it is UTF-16, so its FlowFiles may end within a line or a character; have it written in UTF-8")
+	}
 	var data []byte
 	var skip, end int
 	for size := int64(partSize); ; size *= 2 {

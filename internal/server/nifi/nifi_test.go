@@ -248,7 +248,7 @@ func TestNothingIsSettledOnArrival(t *testing.T) {
 	file := `{"flowContents": {"name": "odd", "inputPorts": [{"identifier": "p", "name": "remote", "allowRemoteAccess": true}], "processors": [
 		{"identifier": "a", "name": "script", ` + standard + `script.ExecuteScript", "autoTerminatedRelationships": ["success", "failure"],
 		 "properties": {"Script Engine": "python", "Script File": "a.py"}},
-		{"identifier": "b", "name": "off", ` + standard + `standard.TailFile", "scheduledState": "DISABLED"}],
+		{"identifier": "b", "name": "off", ` + standard + `standard.GetFTP", "scheduledState": "DISABLED"}],
 		"connections": [{"identifier": "c", "source": {"id": "p"}, "destination": {"id": "a"}}]}}`
 	Read[nifi.Imported](r.Do("POST /nifi/import", upload([]byte(file), nil)))
 	report := reportsFor(r.Client, "odd")[0]
