@@ -126,7 +126,7 @@ type firstFault struct {
 
 func (r *firstFault) Read(p []byte) (int, error) {
 	n, err := r.from.Read(p)
-	if err != nil && err != io.EOF && r.fault == nil { //nolint:errorlint // a reader's end is never wrapped
+	if err != nil && err != io.EOF && r.fault == nil {
 		r.fault = err
 	}
 	return n, err

@@ -61,7 +61,7 @@ func TestACredentialsFileAsPeopleSaveIt(t *testing.T) {
 	const clean = "accessKey=AK\nsecretKey=s/+=\n"
 	for _, text := range []string{
 		clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), "# keys\n\n accessKey = AK \nsecretKey:\ts/+\\=",
-		"\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
+		"accessKey=\"AK\"\nsecretKey='s/+='", "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
 	} {
 		if keys, err := keysInFile(saved(t, text))(t.Context()); err != nil || keys != pair("AK", "s/+=") {
 			t.Errorf("%q gave %+v, %v", text, keys, err)

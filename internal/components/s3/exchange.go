@@ -75,7 +75,7 @@ func (r *boundedReply) Read(p []byte) (int, error) {
 		return 0, fmt.Errorf("the reply is longer than %d MB", maxReply>>20)
 	}
 	n, err := r.from.Read(p)
-	if r.read += n; err != nil && err != io.EOF { //nolint:errorlint // a reader's end is never wrapped
+	if r.read += n; err != nil && err != io.EOF {
 		r.last.broken = err
 	}
 	return n, err

@@ -110,7 +110,7 @@ func parseKeys(text string) credentials.Value {
 			values[line[:end]] = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(strings.TrimLeft(line[end:], separators))
 		}
 	}
-	return pair(values["accessKey"], values["secretKey"])
+	return pair(strings.Trim(values["accessKey"], `"'`), strings.Trim(values["secretKey"], `"'`))
 }
 
 // shortLived keeps no connection, since credentials are seldom asked for.
