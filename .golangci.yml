@@ -18,6 +18,8 @@ linters:
     - sqlclosecheck
     - unconvert
   settings:
+    misspell:
+      ignore-rules: [mosquitto]
     errcheck:
       # These report nothing new: Rows.Err has the fault of a query, and the rest are clean-up.
       exclude-functions:

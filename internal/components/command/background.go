@@ -93,6 +93,6 @@ func (b *background) gather(ctx context.Context, to io.Writer, period time.Durat
 
 func (b *background) stop() {
 	b.cancel()
-	for range b.lines { //nolint:revive // until the run is over
+	for range b.lines { // until the run is over
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/internal/connectortest"
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
@@ -106,11 +107,18 @@ func TestAllThreeStreamsMayBeLarge(t *testing.T) {
 	stream(t, script("wc -c | tr -d ' '"), props{"Ignore STDIN": true}).Put(content).Run().Want("output stream", "0\n")
 }
 
+func TestOtherStatuses(t *testing.T) {
+	for text, outcome := range map[string]string{"echo broken >&2; exit 3": "3 broken\n", "kill -9 $$ ": "137 "} {
+		result := stream(t, script(text)).Put("in").Go().Await(func(r *sdktest.Result) bool { return len(r.Files("original")) > 0 })
+		a := result.Want("output stream").One("original").Attributes
+		want(t, a["execution.status"]+" "+a["execution.error"], outcome)
+	}
+}
+
 func TestAnotherStatusKeepsTheOutput(t *testing.T) {
-	result := stream(t, script("echo half; echo broken >&2; exit 3")).Put("in").Run().Want("nonzero status", "half\n").Want("original", "in")
-	a := result.One("nonzero status").Attributes
-	want(t, a["execution.status"]+a["execution.error"], "3broken\n")
-	want(t, stream(t, script("kill -9 $$ ")).Put("").Run().One("original").Attributes["execution.status"], "137")
+	testserver.Slow(t) // it waits out the penalty
+	t.Parallel()
+	stream(t, script("echo half; exit 3")).Put("in").Run().Want("nonzero status", "half\n").Want("original", "in")
 }
 
 func TestOutputInAnAttribute(t *testing.T) {

@@ -167,7 +167,7 @@ func (c *child) feed(input io.Reader, abort func(error)) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := input.Read(buffer)
-		if _, gone := c.stdin.Write(buffer[:n]); gone != nil || err == io.EOF { //nolint:errorlint // as io.Reader says
+		if _, gone := c.stdin.Write(buffer[:n]); gone != nil || err == io.EOF {
 			closeAll(c.stdin)
 			return
 		} else if err != nil {

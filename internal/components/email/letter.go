@@ -164,7 +164,7 @@ func (l *letter) writeAttachment(parts *multipart.Writer) error {
 		if _, err := part.Write(append(base64.StdEncoding.AppendEncode(line, raw[:n]), '\r', '\n')); err != nil {
 			return err
 		}
-		if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull's own
+		if err == io.EOF || err == io.ErrUnexpectedEOF {
 			return nil
 		} else if err != nil {
 			return err

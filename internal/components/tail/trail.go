@@ -165,7 +165,7 @@ func (t *trail) readLateLines(found []*file) (more bool, err error) {
 			return false, err
 		}
 		if !exhausted || f.unpacked == nil && at.Offset < f.Size {
-			at.stamp.Size, t.restless = -1, true // it is to be looked at again
+			at.Size, t.restless = -1, true // it is to be looked at again
 		}
 		if t.past[i] = at; t.emitted > emitted {
 			return true, nil

@@ -77,7 +77,7 @@ func (u *unpacker) read(offset, size int64) ([]byte, error) {
 		u.window = slices.Grow(u.window, 64<<10)
 		n, err := u.stream.Read(u.window[len(u.window):cap(u.window)])
 		u.window = u.window[:len(u.window)+n]
-		if u.ended = err != nil; err != io.EOF { //nolint:errorlint // a wrapped EOF tells of a stream that was cut short
+		if u.ended = err != nil; err != io.EOF { // a wrapped EOF tells of a stream that was cut short
 			u.damage = err
 		}
 	}
