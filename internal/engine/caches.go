@@ -51,9 +51,7 @@ func withoutCaches(values map[string][]byte) map[string][]byte {
 }
 
 func (f *flow) cacheSaver(id string) cache.Save {
-	return func(key string, stored []byte, existed bool) {
-		f.saved.putBrief(keyCache, id, key, stored, existed, f.lastCut)
-	}
+	return func(name string, row []byte) { f.saved.putBrief(keyCache, id, name, row, f.lastCut) }
 }
 
 // commitCache is part of a commit.
@@ -87,7 +85,7 @@ func (h *host) CommitCache(edits txn.CacheEdits) error {
 		return &txn.TransientError{Err: err}
 	}
 	if f.store == nil { // a check or a preview
-		edits.Apply(time.Now(), func(string, []byte, bool) {})
+		edits.Apply(time.Now(), func(string, []byte) {})
 		return nil
 	}
 	f.commitCache(edits)
@@ -177,9 +175,7 @@ func (f *flow) orphanedCaches(c *change) (ids []string) {
 // discardCache is for one whose users have stopped. A listing may still be reading it, so it is left whole.
 func (f *flow) discardCache(id string) {
 	if kept := f.saved.caches[id]; kept != nil {
-		for key := range kept.Keys() {
-			f.cacheSaver(id)(key, nil, true)
-		}
+		kept.Unsave(f.cacheSaver(id))
 		delete(f.saved.caches, id)
 	}
 }

@@ -203,14 +203,14 @@ func (s *saved) beginWait(id string, entry uint64, now time.Time, cut uint64) {
 	step := s.step(id)
 	if _, begun := step.waits[entry]; !begun {
 		step.waits[entry] = now.UnixMilli()
-		s.putBrief(keyWait, id, strconv.FormatUint(entry, 10), strconv.AppendInt(nil, now.UnixMilli(), 10), false, cut)
+		s.putBrief(keyWait, id, strconv.FormatUint(entry, 10), strconv.AppendInt(nil, now.UnixMilli(), 10), cut)
 	}
 }
 
 func (s *saved) endWait(id string, entry, cut uint64) {
 	if _, begun := s.step(id).waits[entry]; begun {
 		delete(s.step(id).waits, entry)
-		s.putBrief(keyWait, id, strconv.FormatUint(entry, 10), nil, true, cut)
+		s.putBrief(keyWait, id, strconv.FormatUint(entry, 10), nil, cut)
 	}
 }
 

@@ -157,8 +157,9 @@ func (s *saved) put(kind, step, name string, value []byte) {
 	s.changes[kind+separator+step+separator+name] = value
 }
 
-// putBrief is put for a key that may come and go between two cuts, and is then never written. cut is the last one.
-func (s *saved) putBrief(kind, step, name string, value []byte, existed bool, cut uint64) {
+// putBrief is put for a key that is only added and removed. If both happen between two cuts, it is never written. cut is
+// the last one.
+func (s *saved) putBrief(kind, step, name string, value []byte, cut uint64) {
 	if s.brief == nil || s.briefCut != cut {
 		s.brief, s.briefCut = map[string]struct{}{}, cut
 	}
@@ -168,7 +169,7 @@ func (s *saved) putBrief(kind, step, name string, value []byte, existed bool, cu
 		delete(s.changes, key)
 		return
 	}
-	if _, pending := s.changes[key]; !existed && !pending {
+	if _, pending := s.changes[key]; value != nil && !pending {
 		s.brief[key] = struct{}{}
 	}
 	s.changes[key] = value

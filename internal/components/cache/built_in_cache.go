@@ -16,7 +16,7 @@ import (
 type BuiltInCache struct {
 	// The most entries. A new one beyond that evicts another.
 	Entries int `prop:"Maximum Cache Entries" default:"1000000" min:"1" max:"100000000"`
-	// The most that keys and values may add up to. All are in memory, with about 150 bytes more for each entry.
+	// The most that keys and values may add up to. All are in memory.
 	Size sdk.Size `prop:"Maximum Cache Size" default:"256 MB" min:"1 KB"`
 	// Which entry is evicted.
 	Eviction sdk.Choice[cache.Eviction] `prop:"Eviction Strategy" default:"Least Recently Used"`

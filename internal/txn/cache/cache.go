@@ -7,8 +7,6 @@ package cache
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
-	"errors"
 	"iter"
 	"maps"
 	"slices"
@@ -69,27 +67,17 @@ type Change struct {
 
 // An entry is made anew by each write.
 type entry struct {
-	key string
-	// stored is what the checkpoint holds: the time of writing in Unix nanoseconds and the life in nanoseconds, as
-	// unsigned varints, and then the value.
-	stored   []byte
-	lastUse  int64 // a reading of the map's clock
-	deadline int64 // zero for none
-	uses     uint32
+	key              string
+	value            []byte
+	written, lastUse int64 // readings of the map's clock
+	life             time.Duration
+	deadline         int64 // zero for none
+	uses             uint32
 
 	evictionPlace, expiryPlace int32
 }
 
-func (e *entry) decode() (written int64, life time.Duration, value []byte) {
-	at, n := binary.Uvarint(e.stored)
-	span, m := binary.Uvarint(e.stored[n:])
-	return int64(at), time.Duration(span), e.stored[n+m:]
-}
-
-func (e *entry) size() int64 {
-	_, _, value := e.decode()
-	return int64(len(e.key) + len(value))
-}
+func (e *entry) size() int64 { return int64(len(e.key) + len(e.value)) }
 
 func (e *entry) expired(now time.Time) bool { return e.deadline != 0 && e.deadline <= now.UnixNano() }
 
@@ -106,18 +94,6 @@ type Map struct {
 
 // New returns an empty map.
 func New() *Map { return &Map{turn: make(chan struct{}, 1), entries: map[string]*entry{}} }
-
-// Restore adds an entry from a checkpoint, before the map is first used.
-func (m *Map) Restore(key string, stored []byte) error {
-	_, n := binary.Uvarint(stored)
-	if _, more := binary.Uvarint(stored[max(n, 0):]); n <= 0 || more <= 0 {
-		return errors.New("an entry has no times")
-	}
-	e := &entry{key: key, stored: stored}
-	e.lastUse, _, _ = e.decode()
-	m.entries[key], m.bytes, m.clock = e, m.bytes+e.size(), max(m.clock, e.lastUse)
-	return nil
-}
 
 // Take waits for the turn.
 func (m *Map) Take(ctx context.Context) error {
@@ -145,7 +121,7 @@ func (m *Map) Limit(limits Limits) {
 			mortal = append(mortal, e)
 		}
 		if limits.Eviction != LeastRecentlyUsed {
-			e.lastUse, _, _ = e.decode()
+			e.lastUse = e.written
 		}
 	}
 	m.eviction = ranked.New(m.evictsFirst, func(e *entry) *int32 { return &e.evictionPlace }, all...)
@@ -160,9 +136,8 @@ func (m *Map) evictsFirst(a, b *entry) bool {
 }
 
 func (m *Map) deadline(e *entry) int64 {
-	written, life, _ := e.decode()
-	life = min(cmp.Or(life, m.limits.Age), cmp.Or(m.limits.Age, life))
-	if end := written + int64(life); end > written { // a life of centuries overflows
+	life := min(cmp.Or(e.life, m.limits.Age), cmp.Or(m.limits.Age, e.life))
+	if end := e.written + int64(life); end > e.written { // a life of centuries overflows
 		return end
 	}
 	return 0
@@ -188,12 +163,8 @@ func (m *Map) Get(key string, now time.Time) []byte {
 		m.eviction.Fix(e)
 	case FirstIn:
 	}
-	_, _, value := e.decode()
-	return value
+	return e.value
 }
-
-// Save is told each key's new stored form, or nil, and whether the key was there before.
-type Save func(key string, stored []byte, existed bool)
 
 // sweep is how many more expired entries an Apply frees than it could add.
 const sweep = 1024
@@ -201,18 +172,15 @@ const sweep = 1024
 // Apply makes changes, and counts the live entries that had to make room.
 func (m *Map) Apply(changes []Change, now time.Time, save Save) (evicted int) {
 	for n := len(changes) + sweep; n > 0 && m.expiry.Len() > 0 && m.expiry.First().expired(now); n-- {
-		save(m.remove(m.expiry.First()), nil, true)
+		m.remove(m.expiry.First(), save)
 	}
 	for _, c := range changes {
-		old := m.entries[c.Key]
-		if old != nil {
-			m.remove(old)
+		if old := m.entries[c.Key]; old != nil {
+			m.remove(old, save)
 		}
 		if c.Value != nil {
 			evicted += m.makeRoom(1, int64(len(c.Key)+len(c.Value)), now, save)
-			save(c.Key, m.add(c, now), old != nil)
-		} else if old != nil {
-			save(c.Key, nil, true)
+			m.add(c, now, save)
 		}
 	}
 	return evicted + m.makeRoom(0, 0, now, save)
@@ -221,43 +189,39 @@ func (m *Map) Apply(changes []Change, now time.Time, save Save) (evicted int) {
 func (m *Map) makeRoom(entries int, bytes int64, now time.Time, save Save) (evicted int) {
 	for len(m.entries) > 0 && (len(m.entries)+entries > m.limits.Entries || m.bytes+bytes > m.limits.Bytes) {
 		if m.expiry.Len() > 0 && m.expiry.First().expired(now) {
-			save(m.remove(m.expiry.First()), nil, true)
+			m.remove(m.expiry.First(), save)
 		} else {
-			save(m.remove(m.eviction.First()), nil, true)
+			m.remove(m.eviction.First(), save)
 			evicted++
 		}
 	}
 	return evicted
 }
 
-func (m *Map) add(c Change, now time.Time) (stored []byte) {
-	// The key may be part of a large attribute or buffer, which it must not keep alive.
-	e := &entry{key: strings.Clone(c.Key), lastUse: m.tick(now)}
-	var times [2 * binary.MaxVarintLen64]byte
-	e.stored = slices.Concat(binary.AppendUvarint(binary.AppendUvarint(times[:0], uint64(e.lastUse)), uint64(c.Life)), c.Value)
-	m.entries[e.key], m.bytes = e, m.bytes+e.size()
+func (m *Map) add(c Change, now time.Time, save Save) {
+	// Key and value may be parts of a large buffer, which they must not keep alive.
+	e := &entry{key: strings.Clone(c.Key), value: slices.Clone(c.Value), written: m.tick(now), life: c.Life}
+	m.entries[e.key], m.bytes, e.lastUse = e, m.bytes+e.size(), e.written
 	m.eviction.Add(e)
 	if e.deadline = m.deadline(e); e.deadline != 0 {
 		m.expiry.Add(e)
 	}
-	return e.stored
+	save(e.rowName(), e.row())
 }
 
-func (m *Map) remove(e *entry) (key string) {
+func (m *Map) remove(e *entry, save Save) {
 	delete(m.entries, e.key)
 	m.bytes -= e.size()
 	m.eviction.Remove(e)
 	if e.deadline != 0 {
 		m.expiry.Remove(e)
 	}
-	return e.key
+	save(e.rowName(), nil)
 }
 
 // Clear removes every entry.
 func (m *Map) Clear(save Save) {
-	for key := range m.entries {
-		save(key, nil, true)
-	}
+	m.Unsave(save)
 	m.entries, m.bytes, m.eviction, m.expiry = map[string]*entry{}, 0, nil, nil
 }
 
@@ -268,13 +232,9 @@ func (m *Map) Size() (entries int, bytes int64) { return len(m.entries), m.bytes
 func (m *Map) All(now time.Time) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		for key, e := range m.entries {
-			written, life, value := e.decode()
-			if !e.expired(now) && (life == 0 || now.Sub(time.Unix(0, written)) < life) && !yield(key, value) {
+			if !e.expired(now) && (e.life == 0 || now.Sub(time.Unix(0, e.written)) < e.life) && !yield(key, e.value) {
 				return
 			}
 		}
 	}
 }
-
-// Keys yields every key, expired or not. Like Size, it needs no turn.
-func (m *Map) Keys() iter.Seq[string] { return maps.Keys(m.entries) }

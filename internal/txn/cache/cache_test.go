@@ -12,9 +12,9 @@ import (
 // disk is what checkpoints would hold.
 type disk map[string][]byte
 
-func (d disk) save(key string, stored []byte, existed bool) {
-	if existed != (d[key] != nil) {
-		panic("wrong about whether " + key + " existed")
+func (d disk) save(key string, stored []byte) {
+	if (stored == nil) != (d[key] != nil) {
+		panic("a row is written twice, or removed without being there")
 	}
 	if d[key] = stored; stored == nil {
 		delete(d, key)
@@ -71,8 +71,8 @@ func TestWhatIsKept(t *testing.T) {
 			}
 		}
 		entries, bytes := m.Size()
-		got := strings.Join(slices.Sorted(maps.Keys(saved)), "")
-		if got != c.want || entries != len(got) || bytes != 2*int64(entries) || len(maps.Collect(m.All(now))) != entries {
+		got := strings.Join(slices.Sorted(maps.Keys(saved.restore(t, c.limits).entries)), "")
+		if got != c.want || entries != len(got) || entries != len(saved) || bytes != 2*int64(entries) || len(maps.Collect(m.All(now))) != entries {
 			t.Errorf("%s: %q is saved, of %d entries with %d bytes; want %q", c.script, got, entries, bytes, c.want)
 		}
 	}
@@ -81,13 +81,13 @@ func TestWhatIsKept(t *testing.T) {
 func TestTheStoredFormStays(t *testing.T) {
 	saved, limits := disk{}, OfFlow().Limits
 	saved.restore(t, limits).Apply([]Change{{"k", []byte("value"), 300}}, time.Unix(0, 200), saved.save)
-	if got := string(saved["k"]); got != "\xc8\x01\xac\x02value" {
+	if got := string(saved["\x00\x00\x00\x00\x00\x00\x00\xc8"]); got != "\xac\x02\x01kvalue" {
 		t.Errorf("%q", got)
 	}
 	if m := saved.restore(t, limits); m.Get("k", time.Unix(0, 499)) == nil || m.Get("k", time.Unix(0, 500)) != nil {
 		t.Error("it does not last for its life")
 	}
-	if New().Restore("k", []byte{1}) == nil {
+	if New().Restore("12345678", []byte{0, 2, 'k'}) == nil {
 		t.Error("an entry that is cut short was taken")
 	}
 }
@@ -99,7 +99,7 @@ func BenchmarkAddingToAFullMap(b *testing.B) {
 			m.Limit(Limits{Entries: size, Bytes: 1 << 40, Eviction: LeastRecentlyUsed})
 			add := func() {
 				next++
-				m.Apply([]Change{{Key: strconv.Itoa(next), Value: []byte("12345678")}}, now, func(string, []byte, bool) {})
+				m.Apply([]Change{{Key: strconv.Itoa(next), Value: []byte("12345678")}}, now, func(string, []byte) {})
 			}
 			for range size {
 				add()
