@@ -54,3 +54,11 @@ const maxPacket = 268_435_455
 
 // size is at least that of the message's packet.
 func (m *message) size() int { return len(m.topic) + len(m.payload) + 10 }
+
+// untoldWindow is for a broker that does not tell its own. It may drop messages of QoS 2 beyond that, which is 20 in Mosquitto.
+func untoldWindow(qos byte) int {
+	if qos == 2 {
+		return 10
+	}
+	return 100
+}

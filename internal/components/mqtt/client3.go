@@ -54,13 +54,7 @@ func (b *broker) greet3(w *wire, h hello, oldest bool) (client, error) {
 
 func (c *client3) resumed() bool { return c.present }
 
-// window is small for QoS 2, since a broker cannot tell its own, and may drop what exceeds it. Mosquitto's is 20.
-func (c *client3) window(qos byte) int {
-	if qos == 2 {
-		return 10
-	}
-	return 100
-}
+func (c *client3) window(qos byte) int { return untoldWindow(qos) }
 
 func (c *client3) wait(token paho3.Token, limited bool) error {
 	if _, err := await(c.wire, token.Done(), limited); err != nil {

@@ -125,11 +125,11 @@ func reason(code byte, text string) error {
 
 func (c *client5) resumed() bool { return c.answer.SessionPresent }
 
-func (c *client5) window(byte) int {
+func (c *client5) window(qos byte) int {
 	if p := c.answer.Properties; p != nil && p.ReceiveMaximum != nil {
 		return min(max(int(*p.ReceiveMaximum), 1), 256)
 	}
-	return 256
+	return untoldWindow(qos)
 }
 
 func (c *client5) subscribe(filter, old string, qos byte) (byte, error) {

@@ -84,3 +84,22 @@ func plainDemarcator(j *job) {
 	}
 	p.Value = text.String()
 }
+
+// cppPublishMQTT is MiNiFi C++'s. Its other settings, such as those of TLS, are refused by name.
+func cppPublishMQTT() class {
+	return class{rules: []rule{
+		changed("MQTT Version", "3.x AUTO", "0", "3.1.0", "3", "3.1.1", "4", "5.0", "5"), renamed("MQTT Version", "MQTT Specification Version"),
+		renamed("Retain", "Retain Message"), renamed("Last Will QoS", "Last Will QoS Level"), renamed("Keep Alive Interval", "Keep Alive"),
+		otherwise("Quality of Service", "0"), otherwise("Connection Timeout", "10"),
+		func(j *job) {
+			if p := j.given("Broker URI"); p != nil && !varies(p.Value) && !strings.Contains(p.Value, "://") {
+				p.Value = "tcp://" + p.Value
+			}
+			for _, name := range []string{"Connection Timeout", "Keep Alive"} {
+				if p := j.given(name); p != nil {
+					p.Value = strings.TrimSuffix(p.Value, " sec")
+				}
+			}
+		},
+	}}
+}

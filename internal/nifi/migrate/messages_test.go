@@ -17,3 +17,8 @@ func TestImportedMessageStepsKeepNiFisDefaults(t *testing.T) {
 	wantProperties(t, migrated(component("processors.mqtt.ConsumeMQTT", "2.11.0")), "Session State=true", "Quality of Service=0")
 	wantProperties(t, migrated(component("processors.standard.ExecuteStreamCommand", "2.11.0")), "Time Limit=-1")
 }
+
+func TestMiNiFiCppsPublishMQTT(t *testing.T) {
+	r := migrated(component("minifi.processors.PublishMQTT", "", "Broker URI=h:1883", "Topic=t", "MQTT Version=5.0", "Keep Alive Interval=5 sec"))
+	wantProperties(t, r, "Broker URI=tcp://h:1883", "MQTT Specification Version=5", "Connection Timeout=10", "Keep Alive=5", "Topic=t", "Quality of Service=0")
+}

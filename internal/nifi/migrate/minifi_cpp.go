@@ -72,6 +72,7 @@ var cppClasses = sync.OnceValue(func() map[string]class {
 		}},
 		"UpdateAttribute": {rules: []rule{noFailure}},
 	}
+	classes["PublishMQTT"] = cppPublishMQTT()
 	for name := range strings.FieldsSeq("AttributesToJSON ConvertRecord ReplaceText SplitJson SplitRecord SplitText") {
 		classes[name] = class{}
 	}
