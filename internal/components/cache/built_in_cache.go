@@ -31,13 +31,9 @@ func (s *BuiltInCache) Open(_ context.Context, env *sdk.Env) error {
 	return nil
 }
 
-// BuiltIn lets Weir's own steps use the cache within their transactions. Its id is known once it is open.
+// BuiltIn lets Weir's own steps use the cache within their transactions. It must be open.
 func (s *BuiltInCache) BuiltIn() cache.Spec {
-	spec := cache.Spec{Limits: cache.Limits{Entries: s.Entries, Bytes: int64(s.Size), Age: s.TTL, Eviction: s.Eviction.Value}}
-	if s.env != nil {
-		spec.ID = s.env.ID()
-	}
-	return spec
+	return cache.Spec{ID: s.env.ID(), Limits: cache.Limits{Entries: s.Entries, Bytes: int64(s.Size), Age: s.TTL, Eviction: s.Eviction.Value}}
 }
 
 // use is for all other components. Each of their calls commits by itself.

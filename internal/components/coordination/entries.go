@@ -25,23 +25,19 @@ type cacheChoice struct {
 	Cache sdk.Cache `prop:"Distributed Cache Service,optional" was:"distributed-cache-service"`
 }
 
-func (c *cacheChoice) builtIn() (spec cache.Spec, is bool) {
-	if owner, is := c.Cache.(cache.Owner); is {
-		return owner.BuiltIn(), true
-	}
-	return cache.OfFlow(), c.Cache == nil
-}
-
 // isOutside tells whether the cache runs ahead of the checkpoint, so that a replayed FlowFile meets its own effects.
 func (c *cacheChoice) isOutside() bool {
-	_, is := c.builtIn()
-	return !is
+	_, owned := c.Cache.(cache.Owner)
+	return c.Cache != nil && !owned
 }
 
 func (c *cacheChoice) entries(ctx context.Context, tx *sdk.Tx) (entries, error) {
-	spec, is := c.builtIn()
-	if !is {
+	if c.isOutside() {
 		return outside{c.Cache}, nil
+	}
+	spec := cache.OfFlow()
+	if owner, owned := c.Cache.(cache.Owner); owned {
+		spec = owner.BuiltIn()
 	}
 	cached, err := inside.Tx(tx).Cache(ctx, spec)
 	return builtIn{cached}, err
