@@ -27,9 +27,9 @@ type tarReading struct {
 
 func (u *unpacking) readTar() error {
 	source := streams.Section(u.ctx, u.archive)
-	r := tarReading{u, source, tar.NewReader(source), map[string]extent{}}
+	r := tarReading{unpacking: u, source: source, entries: tar.NewReader(source), earlier: map[string]extent{}}
 	for {
-		header, err := r.entries.Next()
+		header, err := r.next()
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
@@ -88,7 +88,7 @@ func (r *tarReading) locate(header *tar.Header) (content extent, found bool, err
 		return extent{}, false, nil
 	case header.Typeflag >= tar.TypeSymlink && header.Typeflag <= tar.TypeFifo: // and devices
 	default:
-		offset, _ := r.source.Seek(0, io.SeekCurrent) // cannot fail
+		offset := r.offset()
 		if content = (extent{offset, header.Size}); content.size > r.source.Size()-offset {
 			return extent{}, false, errors.New("the archive ends within it")
 		}

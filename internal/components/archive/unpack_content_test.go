@@ -10,6 +10,7 @@ import (
 
 	"github.com/weirflow/weir/internal/components/merge"
 	"github.com/weirflow/weir/internal/formats/flowpack"
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
@@ -111,6 +112,31 @@ func TestADamagedArchiveFailsWhole(t *testing.T) {
 	wantFailure(t, unpacker(t, "tar"), tarred[:2*512+100], "cut short")
 	packaged := packageOf(t, flowpack.V3, "first")
 	wantFailure(t, unpacker(t, "flowfile-stream-v3"), packaged+packaged[:len(packaged)-1], "FlowFile 2")
+}
+
+func TestNoFileOfATarIsLostInSilence(t *testing.T) {
+	tarred := tarOf(t, entry{"a", "one"}, entry{"b", "two"})
+	wantFailure(t, unpacker(t, "tar"), tarred[:700], "cut short")
+	for _, c := range []struct {
+		content, warning string
+		want             []string
+	}{
+		{tarred, "", []string{"one", "two"}},
+		{tarred + strings.Repeat("\x00", 40*512) + tarOf(t, entry{"c", "three"}), "", []string{"one", "two", "three"}},
+		{tarred[:2*512], "lacks the mark", []string{"one"}},
+		{tarred + strings.Repeat("other", 200), "other bytes", []string{"one", "two"}},
+	} {
+		r := unpacker(t, "tar")
+		r.Put(c.content).Run().Want("success", c.want...)
+		if log := r.Log(); !strings.Contains(log, c.warning) || c.warning == "" && strings.Contains(log, "the archive") {
+			t.Errorf("the log of %d bytes is %q, want %q", len(c.content), log, c.warning)
+		}
+	}
+}
+
+func TestTheLimitOfFiles(t *testing.T) {
+	testserver.Slow(t)
+	wantFailure(t, unpacker(t, "flowfile-stream-v3"), strings.Repeat(packageOf(t, flowpack.V3, "", "a", "b"), 500_001), "limit of 500000 files")
 }
 
 func TestLinksAndHoles(t *testing.T) {
