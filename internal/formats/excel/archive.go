@@ -8,6 +8,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"github.com/weirflow/weir/internal/formats/zipfile"
 )
 
 // The limits of an xlsx archive.
@@ -23,33 +25,13 @@ const (
 // archive is the parts of an xlsx file, by their names in lower case.
 type archive map[string]*zip.File
 
-var errDirectory = fmt.Errorf("the list of its parts is larger than the limit of %d MB", MaxDirectoryBytes>>20)
-
-// rationed refuses to read more than left bytes, until it is lifted.
-type rationed struct {
-	io.ReaderAt
-	left   int
-	lifted bool
-}
-
-func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
-	if !r.lifted {
-		if r.left -= len(p); r.left < 0 {
-			return 0, errDirectory
-		}
-	}
-	return r.ReaderAt.ReadAt(p, offset)
-}
-
 func openArchive(content *io.SectionReader) (archive, error) {
-	ration := &rationed{ReaderAt: content, left: MaxDirectoryBytes}
-	zipped, err := zip.NewReader(ration, content.Size())
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no part is written anywhere
+	files, err := zipfile.Directory(content, MaxDirectoryBytes)
+	if err != nil {
 		return nil, fmt.Errorf("open the workbook, which may be cut short or damaged: %w", err)
 	}
-	ration.lifted = true
-	parts := make(archive, len(zipped.File))
-	for _, file := range zipped.File {
+	parts := make(archive, len(files))
+	for _, file := range files {
 		parts[strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(file.Name, `\`, "/"), "/"))] = file
 	}
 	return parts, nil

@@ -48,7 +48,7 @@ func TestALongListOfPartsIsRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := openArchive(section(content)); !errors.Is(err, errDirectory) {
+	if _, err := openArchive(section(content)); err == nil || !strings.Contains(err.Error(), "limit of 8 MB") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -17,9 +17,6 @@ import (
 	"github.com/weirflow/weir/internal/formats/compress"
 )
 
-// MaxDirectoryBytes bounds an archive's list of entries, which is held in memory.
-const MaxDirectoryBytes = 64 << 20
-
 const (
 	flagEncrypted      = 1 << 0
 	flagDataDescriptor = 1 << 3
@@ -35,38 +32,6 @@ const (
 
 // Entry is one member of an archive.
 type Entry struct{ *zip.File }
-
-// List reads an archive's directory.
-func List(content *io.SectionReader) ([]Entry, error) {
-	ration := &rationed{ReaderAt: content, left: MaxDirectoryBytes}
-	archive, err := zip.NewReader(ration, content.Size())
-	switch {
-	case errors.Is(err, zip.ErrFormat):
-		return nil, errors.New("the content is no ZIP file, or is cut short")
-	case err != nil && !errors.Is(err, zip.ErrInsecurePath): // names are the caller's to judge
-		return nil, fmt.Errorf("read the ZIP file's directory: %w", err)
-	}
-	ration.lifted = true
-	entries := make([]Entry, len(archive.File))
-	for i, file := range archive.File {
-		entries[i] = Entry{file}
-	}
-	return entries, nil
-}
-
-// rationed refuses to read more than left bytes, until it is lifted.
-type rationed struct {
-	io.ReaderAt
-	left   int
-	lifted bool
-}
-
-func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
-	if r.left -= len(p); r.left < 0 && !r.lifted {
-		return 0, fmt.Errorf("it is larger than the limit of %d MB", MaxDirectoryBytes>>20)
-	}
-	return r.ReaderAt.ReadAt(p, offset)
-}
 
 // extra returns one of the entry's extra fields, or nil.
 func (e Entry) extra(id uint16) []byte {

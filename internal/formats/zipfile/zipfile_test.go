@@ -1,6 +1,7 @@
 package zipfile
 
 import (
+	"archive/zip"
 	"bytes"
 	"fmt"
 	"io"
@@ -39,6 +40,22 @@ func extractAll(archive []byte, password string) (map[string]string, error) {
 		}
 	}
 	return files, err
+}
+
+func TestTheLimitOfTheDirectory(t *testing.T) {
+	var archive bytes.Buffer
+	w, comment := zip.NewWriter(&archive), strings.Repeat("c", 60<<10)
+	for range MaxDirectoryBytes/len(comment) + 1 {
+		if _, err := w.CreateRaw(&zip.FileHeader{Name: "a", Comment: comment}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := list(archive.Bytes()); err == nil || !strings.Contains(err.Error(), "limit of 64 MB") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestWhatOtherProgramsPacked(t *testing.T) {
