@@ -56,6 +56,14 @@ func TestValuesAsStoredAndAsShown(t *testing.T) {
 	}
 }
 
+func TestNoKindOfCellBecomesAFormula(t *testing.T) {
+	r := converter(t, props{"Format Cell Values": true, "Escape Formulas": true})
+	for format, want := range map[string]string{`$0.00`: "-$5.00", `"SUM(A1)+"0`: "'-SUM(A1)+5", `0;"=A"0`: "'=A5"} {
+		r.Put(book{format: format, sheets: []string{row(number("-5", asCustom))}}.String()).Run().Want("success", want+"\n")
+	}
+	r.Put(sheet(row(`<c t="e"><v>=A1</v></c>`, number("@A1", 0)))).Run().Want("success", "'=A1,'@A1\n")
+}
+
 func TestTheCalendarAndTheKindOfFileDoNotChangeWhatIsShown(t *testing.T) {
 	shown := func(name string) string {
 		csv := converter(t, props{"Format Cell Values": true}).Put(sample(t, name)).Run().Files("success")[0].Content

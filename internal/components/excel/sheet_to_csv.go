@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/weirflow/weir/internal/formats/csv"
 	"github.com/weirflow/weir/internal/formats/excel"
@@ -87,10 +88,15 @@ func (c *conversion) fill(values []record.Value, places []int, row []excel.GridC
 		if cell.Text == "" || cell.Column >= len(places) || places[cell.Column] < 0 {
 			continue
 		}
-		if c.defuse && cell.IsText {
+		if c.defuse && !isSignedAmount(cell) {
 			cell.Text = csvformat.Defused(cell.Text)
 		}
 		values[places[cell.Column]], filled = record.String(cell.Text), true
 	}
 	return filled
+}
+
+// isSignedAmount tells a number such as -$5.00 from one that its format, which may hold any text, turns into a call.
+func isSignedAmount(cell excel.GridCell) bool {
+	return !cell.IsText && (cell.Text[0] == '-' || cell.Text[0] == '+') && !strings.ContainsAny(cell.Text, "(|!")
 }
