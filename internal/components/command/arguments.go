@@ -2,7 +2,6 @@ package command
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -56,34 +55,4 @@ func (d delimiter) arguments(written sdk.Expr[string], f sdk.Attributes) (list [
 		list = append(list, part.String())
 	}
 	return list, joined, nil
-}
-
-// evalPath refuses an expression that climbs out of the folder written before it. One that begins the path is free.
-func evalPath(property string, written sdk.Expr[string], f sdk.Attributes) (string, error) {
-	form, err := blanks.Eval(written, f)
-	if err != nil {
-		return "", err
-	}
-	leading := strings.HasPrefix(form.Text, blanks.Mark)
-	harmless := form.Fill(func(value string) string {
-		if !leading && value != "" {
-			return "x"
-		}
-		leading = false
-		return value
-	})
-	path := form.String()
-	if climbs(path) > climbs(harmless) {
-		return "", fmt.Errorf("%q gives %.200q, which leaves its folder", property, path)
-	}
-	return path, nil
-}
-
-func climbs(path string) (count int) {
-	for part := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' || r == '\\' }) {
-		if part == ".." {
-			count++
-		}
-	}
-	return count
 }

@@ -140,10 +140,10 @@ func TestEnvironment(t *testing.T) {
 func TestAnAttributeCannotLeaveTheFolder(t *testing.T) {
 	root := t.TempDir()
 	r := stream(t, props{"Command Path": "pwd", "Working Directory": "${root}/in/${a}${b}"})
-	r.Put("", "root", root+"/../"+filepath.Base(root), "a", "new").Put("1", "root", root, "a", "../out").Put("2", "root", root, "a", ".", "b", ".")
-	result := r.Run().Want("", "1", "2")
+	r.Put("", "root", root, "a", "new").Put("1", "root", root, "a", "../out").Put("2", "root", root, "a", ".", "b", ".")
+	result := r.Put("3", "root", root+"/..").Run().Want("", "1", "2", "3")
 	mentions(t, result.One("output stream").Content, "/in/new")
-	mentions(t, result.Files("")[0].Reason, "leaves its folder")
+	mentions(t, result.Files("")[0].Reason, `adds ".." to the Working Directory`)
 }
 
 func TestWhoIsToBlameForAProgramThatDoesNotStart(t *testing.T) {
@@ -165,10 +165,24 @@ func TestSettingsAreChecked(t *testing.T) {
 		"argument's number": {"command.argument.x": "a"},
 		"cannot be the":     {"A=B": "a"},
 		"has no effect":     {"command.argument.1": "a"},
-		"is a shell":        {"Command Arguments": "-c;echo ${filename}"},
+		"has sh run what":   {"Command Arguments": "-c;echo ${filename}"},
 	} {
 		warnings, err := sdktest.Check(sdk.Transform[ExecuteStreamCommand](), props{"Command Path": "/bin/sh"}, settings)
 		mentions(t, fmt.Sprint(warnings, err), part)
+	}
+}
+
+func TestDataInAScriptIsFound(t *testing.T) {
+	for command, want := range map[string]bool{
+		"/bin/bash -ec;echo ${a}": true, "env A=1;sh;-c;echo ${a}": true, "python3.12 -c;print(${a})": true, "perl -ne;print ${a}": true,
+		`C:\Windows\CMD.EXE /C;echo;${a}`: true, "pwsh -NoProfile;-Command;echo;${a}": true,
+		`sh -c;echo $1;sh;${a}`: false, "bash --norc;${a}": false, "grep -c;${a}": false, "python3 run.py;${a}": false,
+	} {
+		program, arguments, _ := strings.Cut(command, " ")
+		warnings, err := sdktest.Check(sdk.Transform[ExecuteStreamCommand](), props{"Command Path": program, "Command Arguments": arguments})
+		if err != nil || strings.Contains(fmt.Sprint(warnings), "in its script") != want {
+			t.Errorf("%s gave %v, %v", command, warnings, err)
+		}
 	}
 }
 

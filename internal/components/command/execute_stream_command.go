@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/weirflow/weir/internal/kit/files"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -95,18 +95,17 @@ func (p *ExecuteStreamCommand) Routes() []sdk.Rel {
 	return []sdk.Rel{sdk.NewRel(outputStream), sdk.NewRel(nonzeroStatus)}
 }
 
-// warnOfScript finds data in the script of a shell that the flow itself names.
+// warnOfScript finds data in the script of a shell or interpreter that the flow itself names.
 func (p *ExecuteStreamCommand) warnOfScript() error {
-	program, _ := p.Program.Constant()
-	if !slices.Contains([]string{"sh", "bash", "dash", "ksh", "zsh"}, filepath.Base(program)) {
-		return nil
+	written := []string{p.Program.String()}
+	if p.Strategy != dynamicArguments {
+		written = append(written, p.Delimiter.split(p.Arguments.String())...)
 	}
-	written := p.Delimiter.split(p.Arguments.String())
 	for _, argument := range p.numbered {
 		written = append(written, argument.value.String())
 	}
-	if at := slices.Index(written, "-c") + 1; at > 0 && at < len(written) && strings.Contains(written[at], "${") {
-		return sdk.Warning("Command Path", `is a shell, which runs what an expression puts in its script; pass that as a later argument, and read it as "$1"`)
+	if program, script := inlineScript(written); strings.Contains(script, "${") {
+		return sdk.Warning("Command Path", "has %s run what an expression puts in its script; pass that as a later argument, or in a variable", program)
 	}
 	return nil
 }
@@ -169,10 +168,10 @@ func (p *ExecuteStreamCommand) Transform(ctx context.Context, f *sdk.File) (sdk.
 
 // prepare fills in call, and returns its arguments as an attribute may show them.
 func (p *ExecuteStreamCommand) prepare(call *invocation, f *sdk.File) (shown string, err error) {
-	if call.program, err = evalPath("Command Path", p.Program, f); err != nil {
+	if call.program, err = files.EvalPath(p.Program, "Command Path", f); err != nil {
 		return "", err
 	}
-	if call.folder, err = evalPath("Working Directory", p.Folder, f); err != nil {
+	if call.folder, err = p.folderFor(f); err != nil {
 		return "", err
 	}
 	if call.environment, err = p.variables.appendTo(p.inherited, f); err != nil {
@@ -199,12 +198,20 @@ func (p *ExecuteStreamCommand) prepare(call *invocation, f *sdk.File) (shown str
 	return strings.TrimSpace(strings.Join(each, "\t")), nil
 }
 
+// folderFor returns "" for Weir's own.
+func (p *ExecuteStreamCommand) folderFor(f *sdk.File) (string, error) {
+	if folder, err := p.Folder.Eval(f); err != nil || strings.TrimSpace(folder) == "" {
+		return "", err
+	}
+	return files.EvalPath(p.Folder, "Working Directory", f)
+}
+
 // run returns the FlowFile that has the output, which is f if an attribute takes it.
 func (p *ExecuteStreamCommand) run(ctx context.Context, call *invocation, f *sdk.File) (result *sdk.File, status int, err error) {
-	if strings.TrimSpace(call.folder) == "" {
-		call.folder = ""
-	} else if err := os.MkdirAll(call.folder, 0o777); err != nil { //nolint:gosec // the umask decides
-		return nil, 0, startError{fmt.Errorf("make the working directory: %w", err)}
+	if call.folder != "" {
+		if err := os.MkdirAll(call.folder, 0o777); err != nil { //nolint:gosec // the umask decides
+			return nil, 0, startError{fmt.Errorf("make the working directory: %w", err)}
+		}
 	}
 	if p.Attribute != "" {
 		output := &excerpt{limit: p.MaxLength}
