@@ -102,3 +102,11 @@ func TestLargeContent(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLimitOfPieces(t *testing.T) {
+	r := sdktest.Start(t, sdk.Transform[SplitContent](), sdktest.Props{"Byte Sequence": "0A"})
+	content := strings.Repeat("a\n", maxPieces) + "a"
+	if failed := r.Put(content).Run().Want("splits").One(""); failed.Content != content || !strings.Contains(failed.Reason, "limit of 2000000 pieces") {
+		t.Errorf("it failed with %d bytes, because %s", len(failed.Content), failed.Reason)
+	}
+}

@@ -2,7 +2,7 @@ package tail
 
 import (
 	"bytes"
-	"compress/gzip"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,17 +75,19 @@ func (d folder) copyTruncate(to string) {
 	d.put("app.log", "")
 }
 
-// gzip keeps the modified time, as the program does.
-func (d folder) gzip(name string) {
+func (d folder) gzip(name string) { d.compress(name, ".gz") }
+
+// compress keeps the modified time, as the programs do.
+func (d folder) compress(name, extension string) {
 	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, err := w.Write([]byte(d.text(name)))
-	d.must(err)
-	d.must(w.Close())
+	d.must(codecOf(extension).Compress(&packed, 0, func(w io.Writer) error {
+		_, err := io.WriteString(w, d.text(name))
+		return err
+	}))
 	info, err := os.Stat(d.at(name))
 	d.must(err)
-	d.put(name+".gz", packed.String())
-	d.must(os.Chtimes(d.at(name+".gz"), time.Time{}, info.ModTime()))
+	d.put(name+extension, packed.String())
+	d.must(os.Chtimes(d.at(name+extension), time.Time{}, info.ModTime()))
 	d.remove(name)
 }
 

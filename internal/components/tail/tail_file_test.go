@@ -72,6 +72,21 @@ func TestRotations(t *testing.T) {
 	}
 }
 
+func TestRolledFilesInEachCompression(t *testing.T) {
+	d := newFolder(t)
+	r := d.tail(rolling())
+	for _, extension := range []string{".gz", ".bz2", ".xz", ".zst", ".lz4"} {
+		d.add("app.log", "read "+extension+"\n")
+		d.want(r, "read "+extension+"\n")
+		d.add("app.log", "rolled\n")
+		d.rename("app.log", "app.log.2")
+		d.compress("app.log.2", extension)
+		d.put("app.log.1", "never seen "+extension+"\n")
+		d.compress("app.log.1", extension)
+		d.want(r.Restart(), "rolled\nnever seen "+extension+"\n")
+	}
+}
+
 func TestADeletedFileIsReadToItsEnd(t *testing.T) {
 	d := newFolder(t)
 	d.add("app.log", "one\n")
