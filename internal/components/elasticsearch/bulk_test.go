@@ -181,3 +181,18 @@ func TestAWriterGroupsTheResults(t *testing.T) {
 		t.Errorf("the attributes are %v", got)
 	}
 }
+
+func TestSmallFlowFilesOfRecordsShareARequest(t *testing.T) {
+	s := newScript(t, "items 201 400 201")
+	r := s.start(putRecords, jsonReader(), sdktest.Props{"Batch Size": 3, "pipeline": "${pipeline}"})
+	r.Put(lines("a1")).Put(lines("b1 c1")).Put(lines("d1")).Put(lines("e1 f1 g1 h1")).Put(lines("i1")).Put(lines("j1"), "pipeline", "p")
+	result := r.Run()
+	wantEqual(t, s.marks(), "a1 b1 c1", "d1", "e1 f1 g1", "h1 i1", "j1")
+	wantIn(t, s.seen()[4], "pipeline=p")
+	wantIn(t, result.One("errors").Content, "b1")
+	var counts []string
+	for _, f := range result.Files("original") {
+		counts = append(counts, f.Attributes[successCount]+"/"+f.Attributes[errorCount])
+	}
+	wantEqual(t, counts, "1/0", "1/1", "1/0", "4/0", "1/0", "1/0")
+}

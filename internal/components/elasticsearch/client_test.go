@@ -2,6 +2,7 @@ package elasticsearch
 
 import (
 	"context"
+	"crypto/tls"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
@@ -81,6 +82,26 @@ func TestAStalledNodeIsGivenUpOn(t *testing.T) {
 	if _, err := live.Stop(); err != nil {
 		t.Error(err)
 	}
+}
+
+type trust struct{ config *tls.Config }
+
+func (s trust) TLSConfig() *tls.Config { return s.config.Clone() }
+
+func TestHTTPSWithAClientCertificate(t *testing.T) {
+	s, own := newScript(t), testserver.Certs(t).ClientTLS(t)
+	secure := httptest.NewUnstartedServer(s)
+	secure.TLS = &tls.Config{ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: own.RootCAs.Clone(), MinVersion: tls.VersionTLS13}
+	secure.StartTLS()
+	defer secure.Close()
+	own.RootCAs.AddCert(secure.Certificate())
+	put(t, secure.URL, sdktest.Props{"Authorization Scheme": "PKI", "SSL Context Service": trust{own}}).Run().Want("successful", "{}")
+
+	anonymous := own.Clone()
+	anonymous.Certificates = nil
+	result, err := put(t, secure.URL, sdktest.Props{"SSL Context Service": trust{anonymous}}).Try()
+	result.WantNothing()
+	wantIn(t, err, "certificate required")
 }
 
 func TestWhatPausesTheStep(t *testing.T) {

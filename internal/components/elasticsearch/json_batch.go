@@ -47,7 +47,7 @@ func (b *jsonBatch) add(ctx context.Context, f *sdk.File) error {
 	if err == nil && b.step.Format == "JSON Array" { // so that nothing of a broken one is stored
 		err = plan.eachDocument(f, func(document) error { return nil })
 	}
-	if err == nil && len(b.pending) > 0 && !b.pending[0].file.plan.options.equal(plan.options) {
+	if err == nil && len(b.pending) > 0 && b.pending[0].file.plan.options.key() != plan.options.key() {
 		err = b.flush(ctx)
 	}
 	file := &jsonFile{File: f, plan: plan}

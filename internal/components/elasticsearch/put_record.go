@@ -89,38 +89,26 @@ func (p *PutElasticsearchRecord) Validate() error {
 	return errors.Join(problems...)
 }
 
-// Send stores the records of each FlowFile in turn.
+// Send stores the records in order, those of small FlowFiles in one request.
 func (p *PutElasticsearchRecord) Send(ctx context.Context, _ *sdk.Tx, files []*sdk.File) error {
-	for _, f := range files {
-		to, err := p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) {
-			err := p.put(ctx, pass, f)
-			if err != nil {
-				f.Set(putError, err.Error())
-			}
-			return p.Original, err
-		})
-		if err != nil {
-			return err
-		}
-		if to == p.Original {
-			f.Route(to)
-		}
-	}
-	return nil
+	return documents.Batches[*write]{
+		Scope: p.Scope, Reader: p.Reader, Done: p.Original,
+		Plan: func(f *sdk.File, pass *recordstep.Pass) (documents.Plan[*write], error) {
+			return p.batching(ctx, f, pass)
+		},
+		Failed: func(f *sdk.File, err error) { f.Set(putError, err.Error()) },
+	}.Send(ctx, files)
 }
 
-func (p *PutElasticsearchRecord) put(ctx context.Context, pass *recordstep.Pass, f *sdk.File) error {
+func (p *PutElasticsearchRecord) batching(ctx context.Context, f *sdk.File, pass *recordstep.Pass) (documents.Plan[*write], error) {
 	plan, err := p.plan(ctx, f)
 	if err != nil {
-		return err
+		return documents.Plan[*write]{}, err
 	}
 	size, err := p.BatchSize.Eval(f)
-	if err != nil {
-		return err
-	}
 	results := recordResults{step: p, pass: pass, file: f}
-	err = documents.Batches[*write]{
-		Size: size,
+	return documents.Plan[*write]{
+		Size: size, Destination: plan.options.key(),
 		Prepare: func(r record.Record) (*write, int, error) {
 			w, err := plan.writeOf(ctx, r)
 			if err != nil {
@@ -128,20 +116,14 @@ func (p *PutElasticsearchRecord) put(ctx context.Context, pass *recordstep.Pass,
 			}
 			return w, len(w.lines), nil
 		},
-		Send: func(records []record.Record, writes []*write) error {
-			if err := p.store(ctx, plan.options, writes); err != nil {
-				return err
-			}
-			return results.note(ctx, records, writes)
+		Store: func(writes []*write) error { return p.store(ctx, plan.options, writes) },
+		Note:  func(records []record.Record, writes []*write) error { return results.note(ctx, records, writes) },
+		Finish: func() {
+			f.Set(errorCount, strconv.Itoa(results.refused))
+			f.Set(successCount, strconv.Itoa(results.stored))
+			f.Sent(p.Client.Cluster().address(plan.usual.index))
 		},
-	}.Run(pass)
-	if err != nil {
-		return err
-	}
-	f.Set(errorCount, strconv.Itoa(results.refused))
-	f.Set(successCount, strconv.Itoa(results.stored))
-	f.Sent(p.Client.Cluster().address(plan.usual.index))
-	return nil
+	}, err
 }
 
 func (p *PutElasticsearchRecord) formats() convert.Formats {

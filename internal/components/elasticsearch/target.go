@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -94,9 +93,8 @@ type options struct {
 	varies     bool // attributes have a say in them
 }
 
-func (o options) equal(other options) bool {
-	return maps.EqualFunc(o.parameters, other.parameters, slices.Equal) && maps.EqualFunc(o.header, other.header, slices.Equal)
-}
+// key is equal for options that make the same request.
+func (o options) key() string { return o.parameters.Encode() + " " + url.Values(o.header).Encode() }
 
 // evalOptions also returns the properties that are for each action of a bulk request. It leaves out blank values.
 func evalOptions(properties sdk.Dynamic[sdk.Expr[string]], attributes sdk.Attributes) (o options, bulk []record.Attribute, err error) {

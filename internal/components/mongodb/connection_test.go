@@ -110,6 +110,7 @@ func (b *bed) sink(c sdk.Component, more ...sdktest.Setting) connectortest.Sink 
 }
 
 func TestPutMongoIsASink(t *testing.T) {
+	testserver.Slow(t)
 	connectortest.Sinks(t, func(t *testing.T) connectortest.Sink { return newBed(t).sink(putMongo) })
 }
 

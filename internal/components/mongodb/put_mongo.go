@@ -36,6 +36,8 @@ type PutMongo struct {
 	UpdateMode string `prop:"Update Mode" was:"put-mongo-update-mode" default:"doc" values:"doc|operators" when:"Mode=update"`
 	// Whether operators change one document or all that are found. With flowfile-attribute, mongodb.update.mode says so.
 	Method string `prop:"Update Method" default:"one" values:"one|many|flowfile-attribute" when:"Update Mode=operators"`
+	// Whether to set the attributes mongo.put.*, for which each update needs a request of its own. false sends many in one.
+	Counts bool `prop:"Report Update Counts" default:"true" when:"Mode=update"`
 	// The content's character set.
 	Charset charset.Charset `prop:"Character Set" was:"mongo-charset" default:"UTF-8"`
 }
@@ -55,9 +57,9 @@ func (p *PutMongo) Validate() error {
 // Traits bounds the documents that are in memory.
 func (p *PutMongo) Traits() sdk.Traits { return sdk.Traits{BatchBytes: documents.MaxBatchBytes} }
 
-// Send inserts many documents in one request. It updates one by one, since only that tells each FlowFile's counts.
+// Send writes many documents in one request, unless each needs its counts, which a reply gives only as sums.
 func (p *PutMongo) Send(ctx context.Context, _ *sdk.Tx, files []*sdk.File) error {
-	var batch insertBatch
+	var batch writeBatch
 	for _, f := range files {
 		n, err := p.namespace(f)
 		var writes []*write
@@ -68,67 +70,65 @@ func (p *PutMongo) Send(ctx context.Context, _ *sdk.Tx, files []*sdk.File) error
 		case err != nil:
 			f.Fail(err)
 			continue
-		case p.Mode == "update":
-			err = p.update(ctx, p.bulk(n), f, writes)
 		case len(writes) == 0:
 			f.Route(p.Success)
+		case p.Mode == "update" && p.Counts:
+			err = p.updateAlone(ctx, p.bulk(n), f, writes)
 		case n != batch.namespace:
-			err = p.insert(ctx, batch)
-			batch = insertBatch{namespace: n}
+			err = p.sendBatch(ctx, batch)
+			batch = writeBatch{namespace: n}
 			fallthrough
 		default:
-			batch.files, batch.writes = append(batch.files, f), append(batch.writes, writes...)
+			for _, w := range writes {
+				w.file = f
+			}
+			batch.byFile = append(batch.byFile, writes)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return p.insert(ctx, batch)
+	return p.sendBatch(ctx, batch)
 }
 
-type insertBatch struct {
+type writeBatch struct {
 	namespace namespace
-	files     []*sdk.File
-	writes    []*write
+	byFile    [][]*write
 }
 
-func (p *PutMongo) insert(ctx context.Context, batch insertBatch) error {
-	if len(batch.files) == 0 {
+func (p *PutMongo) sendBatch(ctx context.Context, batch writeBatch) error {
+	if len(batch.byFile) == 0 {
 		return nil
 	}
 	b := p.bulk(batch.namespace)
-	err := b.send(ctx, batch.writes)
-	for i, w := range batch.writes {
-		if w.done {
-			p.settle(batch.files[i], b, w.refusal)
+	b.stops = true
+	err := b.send(ctx, slices.Concat(batch.byFile...))
+	for _, writes := range batch.byFile {
+		if writes[len(writes)-1].done {
+			p.settle(writes[0].file, b, writes)
 		}
 	}
 	return err
 }
 
-func (p *PutMongo) settle(f *sdk.File, b bulk, refusal error) {
-	if refusal != nil {
-		f.Fail(refusal)
-		return
+func (p *PutMongo) settle(f *sdk.File, b bulk, writes []*write) {
+	for _, w := range writes {
+		if w.refusal != nil {
+			f.Fail(w.refusal)
+			return
+		}
 	}
 	f.Sent(b.address)
 	f.Route(p.Success)
 }
 
-func (p *PutMongo) update(ctx context.Context, b bulk, f *sdk.File, writes []*write) error {
-	if len(writes) == 0 {
-		f.Route(p.Success)
-		return nil
-	}
+func (p *PutMongo) updateAlone(ctx context.Context, b bulk, f *sdk.File, writes []*write) error {
 	result, err := b.attempt(ctx, writes, true)
 	if err != nil {
 		return err
 	}
-	for _, w := range writes {
-		if w.refusal != nil {
-			f.Fail(w.refusal)
-			return nil
-		}
+	if p.settle(f, b, writes); slices.ContainsFunc(writes, func(w *write) bool { return w.refusal != nil }) {
+		return nil
 	}
 	if result.Acknowledged {
 		f.Set("mongo.put.update.match.count", strconv.FormatInt(result.MatchedCount, 10))
@@ -140,7 +140,6 @@ func (p *PutMongo) update(ctx context.Context, b bulk, f *sdk.File, writes []*wr
 		}
 		f.Set("mongo.put.upsert.id", fmt.Sprint(id))
 	}
-	p.settle(f, b, nil)
 	return nil
 }
 

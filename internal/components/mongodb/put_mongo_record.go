@@ -41,39 +41,36 @@ func (p *PutMongoRecord) Validate() error {
 	return errors.Join(p.validate(), p.Concern.Value.check())
 }
 
-// Send writes the records of each FlowFile in turn.
+// Send writes the records in order, those of small FlowFiles in one request.
 func (p *PutMongoRecord) Send(ctx context.Context, _ *sdk.Tx, files []*sdk.File) error {
-	for _, f := range files {
-		to, err := p.Run(ctx, f, p.Reader, func(pass *recordstep.Pass) (sdk.Rel, error) { return p.Success, p.put(ctx, pass, f) })
-		if err != nil {
-			return err
-		}
-		if to == p.Success {
-			f.Route(to)
-		}
-	}
-	return nil
+	return documents.Batches[*write]{
+		Scope: p.Scope, Reader: p.Reader, Done: p.Success,
+		Plan: func(f *sdk.File, pass *recordstep.Pass) (documents.Plan[*write], error) { return p.plan(ctx, f, pass) },
+	}.Send(ctx, files)
 }
 
-func (p *PutMongoRecord) put(ctx context.Context, pass *recordstep.Pass, f *sdk.File) error {
+func (p *PutMongoRecord) plan(ctx context.Context, f *sdk.File, pass *recordstep.Pass) (documents.Plan[*write], error) {
 	n, err := p.namespace(f)
-	if err != nil {
-		return err
-	}
 	many := false
-	if p.keys != nil {
-		if many, err = updatesMany(p.Method, f); err != nil {
-			return err
-		}
+	if err == nil && p.keys != nil {
+		many, err = updatesMany(p.Method, f)
+	}
+	if err != nil {
+		return documents.Plan[*write]{}, err
 	}
 	b := p.bulk(n)
-	b.ordered, b.bypass, b.stops = p.Ordered, p.Bypass, p.FailureScope == "flowfile"
-	f.Sent(b.address)
-	return documents.Batches[*write]{
-		Size:    p.BatchSize,
-		Prepare: func(r record.Record) (*write, int, error) { return p.writeOf(f, r, many) },
-		Send: func(records []record.Record, writes []*write) error {
-			err := b.send(ctx, writes)
+	b.ordered, b.bypass, b.stops = p.Ordered, p.Bypass, p.Ordered && p.FailureScope == "flowfile"
+	return documents.Plan[*write]{
+		Size: p.BatchSize, Destination: b.address,
+		Prepare: func(r record.Record) (*write, int, error) {
+			w, bytes, err := p.writeOf(f, r, many)
+			if err == nil {
+				w.file = f
+			}
+			return w, bytes, err
+		},
+		Store: func(writes []*write) error { return b.send(ctx, writes) },
+		Note: func(records []record.Record, writes []*write) (err error) {
 			for i := 0; i < len(writes) && err == nil; i++ {
 				if writes[i].refusal != nil {
 					err = pass.Reject(records[i], writes[i].refusal)
@@ -81,7 +78,8 @@ func (p *PutMongoRecord) put(ctx context.Context, pass *recordstep.Pass, f *sdk.
 			}
 			return err
 		},
-	}.Run(pass)
+		Finish: func() { f.Sent(b.address) },
+	}, nil
 }
 
 func (p *PutMongoRecord) writeOf(f *sdk.File, r record.Record, many bool) (w *write, bytes int, err error) {

@@ -53,6 +53,7 @@ func updatesMany(method string, f *sdk.File) (bool, error) {
 type write struct {
 	model    mongo.WriteModel
 	inserted bsoncore.Document // if it is an insert
+	file     *sdk.File
 
 	done    bool
 	refusal error
@@ -71,7 +72,7 @@ func appendEquals(elements []byte, name string, v bsoncore.Value) []byte {
 type bulk struct {
 	collection
 	ordered, bypass bool
-	// stops leaves the writes after the first refusal undone, if they are ordered.
+	// stops gives up the writes of a FlowFile that come after its first refusal.
 	stops      bool
 	repeatIsOK bool
 }
@@ -88,9 +89,13 @@ func (b bulk) send(ctx context.Context, writes []*write) error {
 		}
 		// Unordered writes may be carried out in any order, which only inserts can bear.
 		ordered := b.ordered || slices.ContainsFunc(writes, func(w *write) bool { return w.inserted == nil })
-		_, err := b.attempt(ctx, writes, ordered)
-		if err != nil || b.ordered && b.stops && slices.ContainsFunc(writes, func(w *write) bool { return w.refusal != nil }) {
+		if _, err := b.attempt(ctx, writes, ordered); err != nil {
 			return err
+		}
+		if at := slices.IndexFunc(writes, func(w *write) bool { return w.refusal != nil }); at >= 0 && b.stops {
+			for _, w := range writes[at:] {
+				w.done = w.done || w.file == writes[at].file
+			}
 		}
 	}
 }

@@ -57,8 +57,12 @@ func Run(ctx context.Context, f *sdk.File, service record.ReaderService, work fu
 }
 
 func (p *Pass) transform(work func(*Pass) (sdk.Rel, error)) (sdk.Rel, error) {
+	return p.Conclude(p.run(work))
+}
+
+// Conclude takes the result of the work, as Run does. It routes nothing, and returns no relationship if it failed the FlowFile.
+func (p *Pass) Conclude(to sdk.Rel, err error) (sdk.Rel, error) {
 	ctx, f := p.ctx, p.file
-	to, err := p.run(work)
 	if ctx.Err() != nil || sdk.IsTransient(err) || sdk.IsHalt(err) {
 		return sdk.Rel{}, errors.Join(err, ctx.Err())
 	}
@@ -80,17 +84,32 @@ func (p *Pass) transform(work func(*Pass) (sdk.Rel, error)) (sdk.Rel, error) {
 	return to, nil
 }
 
-func (p *Pass) run(work func(*Pass) (sdk.Rel, error)) (to sdk.Rel, err error) {
-	if p.reader, err = p.file.ReadRecords(p.ctx, p.service); err != nil {
-		return to, fmt.Errorf("read records: %w", err)
+func (p *Pass) run(work func(*Pass) (sdk.Rel, error)) (sdk.Rel, error) {
+	if err := p.open(); err != nil {
+		return sdk.Rel{}, err
 	}
-	defer func() {
-		for _, o := range p.outputs {
-			o.stop()
-		}
-		_ = p.reader.Close() // it was only read
-	}()
+	defer p.Close()
 	return work(p)
+}
+
+func (p *Pass) open() error {
+	reader, err := p.file.ReadRecords(p.ctx, p.service)
+	if err != nil {
+		return fmt.Errorf("read records: %w", err)
+	}
+	p.reader = reader
+	return nil
+}
+
+// Close ends the reading and writing of a Pass from Begin. It may be called again.
+func (p *Pass) Close() {
+	for _, o := range p.outputs {
+		o.stop()
+	}
+	if p.reader != nil {
+		_ = p.reader.Close() // it was only read
+		p.reader = nil
+	}
 }
 
 // Schema returns one schema that fits every record of the input. It may have to read them all.

@@ -18,6 +18,12 @@ func (s Scope) Run(ctx context.Context, f *sdk.File, service record.ReaderServic
 	return s.pass(ctx, f, service).transform(work)
 }
 
+// Begin is for a sink that works on several FlowFiles at once. Even after an error, the Pass needs Close and then Conclude.
+func (s Scope) Begin(ctx context.Context, f *sdk.File, service record.ReaderService) (*Pass, error) {
+	p := s.pass(ctx, f, service)
+	return p, p.open()
+}
+
 func (s Scope) pass(ctx context.Context, f *sdk.File, service record.ReaderService) *Pass {
 	return &Pass{ctx: ctx, file: f, service: service, input: f.Input(), allOrNothing: s.FailureScope == "flowfile"}
 }

@@ -140,7 +140,7 @@ var types = map[string]Type{
 	},
 	"PutMongo": {
 		Class: "processors.mongodb.PutMongo", Bundle: "mongodb",
-		Own: []string{"Mongo URI", "SSL Context Service", "Write Concern", "Repeated Inserts", "Finer Times"}, Older: []string{"Client Auth"},
+		Own: []string{"Mongo URI", "SSL Context Service", "Write Concern", "Repeated Inserts", "Finer Times", "Report Update Counts"}, Older: []string{"Client Auth"},
 	},
 	"PutMongoRecord": {
 		Class: "processors.mongodb.PutMongoRecord", Bundle: "mongodb",
@@ -278,7 +278,7 @@ var types = map[string]Type{
 	"PartitionRecord": {Class: "processors.standard.PartitionRecord", Bundle: "standard", Own: []string{"Failure Scope"}},
 	"PostHTTP": {
 		Was: "processors.standard.PostHTTP", Instead: "InvokeHTTP, after a PackageFlowFile to send the attributes too",
-		Own: []string{"Results In URL"},
+		Own: []string{"Results In URL", "Status 500 Strategy"},
 	},
 	"PublishKafka":       publishKafka,
 	"PublishKafkaRecord": publishKafka,
