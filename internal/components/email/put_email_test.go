@@ -120,6 +120,16 @@ func TestAnAttributeAddsNoRecipient(t *testing.T) {
 	mentions(t, letters, "[{a@example.com} {b@example.com}]")
 }
 
+func TestAnEncodedNameAddsNoHeader(t *testing.T) {
+	t.Parallel()
+	box := testserver.Mail(t)
+	const hostile = "=?utf-8?q?a=0D=0ABcc=3A_other=40example.com=0D=0AX=3A?= <a@example.com>"
+	start(t, box, props{"From": "${v}", "CC": "${v}", "Reply-To": "${v}"}).Put("", "v", hostile).Run().One("success")
+	letter := box.Letters()[0]
+	want(t, []any{letter.Cc, letter.Bcc}, "[[{a@example.com}] []]")
+	want(t, must(mail.ReadMessage(strings.NewReader(box.Source(letter)))).Header["X"], "[]")
+}
+
 func FuzzAValueStaysInItsDomain(f *testing.F) {
 	f.Add("a\"<", "b")
 	f.Fuzz(func(t *testing.T, name, user string) {

@@ -85,7 +85,13 @@ func (c *client3) subscribe(filter, old string, qos byte) (byte, error) {
 }
 
 func (c *client3) publish(m *message) func() error {
-	token := c.paho.Publish(m.topic, m.qos, m.retained, m.payload)
+	// If the connection ends just now, Paho waits 30 seconds for it to take the message.
+	taken := make(chan paho3.Token, 1)
+	go func() { taken <- c.paho.Publish(m.topic, m.qos, m.retained, m.payload) }()
+	token, err := await(c.wire, taken, false)
+	if err != nil {
+		return func() error { return err }
+	}
 	return func() error {
 		err := c.wait(token, true)
 		if m.qos == 0 { // Paho calls it sent even without a connection

@@ -29,10 +29,31 @@ type client5 struct {
 // session5 leaves acknowledging to the step, and shows the reply to a publish that was sent without waiting.
 type session5 struct {
 	*state.State
+	wire  *wire
 	reply <-chan packets.ControlPacket
 }
 
 func (*session5) Ack(*packets.Publish) error { return nil }
+
+// ConnectionLost is the only call that has the broker's reason before Paho closes the wire.
+func (s *session5) ConnectionLost(farewell *packets.Disconnect) error {
+	if farewell != nil {
+		s.wire.fail(dismissal{farewell})
+	}
+	return s.State.ConnectionLost(farewell)
+}
+
+// A dismissal is why a broker ended the connection.
+type dismissal struct{ *packets.Disconnect }
+
+func (d dismissal) Error() string {
+	return fmt.Sprintf("the broker closed the connection: %s (0x%02X)", d.Reason(), d.ReasonCode)
+}
+
+// mayConcernAMessage is true for a reason that is vague, or tells of rights, the topic, size, format or features.
+func (d dismissal) mayConcernAMessage() bool {
+	return slices.Contains([]byte{0x80, 0x81, 0x82, 0x83, 0x87, 0x90, 0x95, 0x99, 0x9A, 0x9B}, d.ReasonCode)
+}
 
 func (s *session5) AddToSession(ctx context.Context, p session.Packet) (reply <-chan packets.ControlPacket, err error) {
 	s.reply, err = s.State.AddToSession(ctx, p)
@@ -70,7 +91,7 @@ func (noPinger) SetDebug(log.Logger)                         {}
 
 //nolint:gosec // the properties' limits keep each number in range
 func (b *broker) greet5(ctx context.Context, w *wire, h hello) (client, error) {
-	c := &client5{wire: w, session: &session5{State: state.NewInMemory()}}
+	c := &client5{wire: w, session: &session5{State: state.NewInMemory(), wire: w}}
 	c.paho = paho.NewClient(paho.ClientConfig{
 		Conn: &packetWriter{wire: w}, Session: c.session, PingHandler: noPinger{},
 		PacketTimeout: 24 * time.Hour, // the wire and the steps have the limits

@@ -119,7 +119,20 @@ func suites(t *testing.T, version string) {
 	})
 }
 
-func TestTheSuitesInVersion3(t *testing.T) { suites(t, "4") }
+func TestTheSuitesInVersion3(t *testing.T) {
+	testserver.Slow(t)
+	suites(t, "4")
+}
+
+func TestOnlyWhatIsSavedIsAcknowledged(t *testing.T) {
+	inBothVersions(t, func(t *testing.T, b bed) {
+		r := b.consumer()
+		b.publisher().Put("1").Put("2").Run()
+		r.Run(sdktest.CrashBeforeCommit).WantNothing()
+		r.Run().Want("Message", "1", "2")
+		r.Restart().Run().WantNothing()
+	})
+}
 
 func TestTheSuitesInVersion5(t *testing.T) {
 	testserver.Slow(t)

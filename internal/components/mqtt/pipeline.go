@@ -5,27 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
 
-const (
-	// maxInFlightBytes bounds unconfirmed messages, beyond one.
-	maxInFlightBytes = 8 << 20
-	// maxHangUps is how often a broker may accept a connection and end it at the same message, sent alone. Before
-	// MQTT 5 it has no other way to refuse one.
-	maxHangUps = 4
-)
-
-// stalled is where the last batch stopped.
-type stalled struct {
-	file      string // its uuid
-	confirmed int
-	hangUps   int
-}
+// maxInFlightBytes bounds unconfirmed messages, beyond one.
+const maxInFlightBytes = 8 << 20
 
 // A shipment is one FlowFile on its way.
 type shipment struct {
@@ -48,6 +35,7 @@ type rejection struct {
 type flight struct {
 	*shipment
 	size      int
+	assured   bool // its quality of service has the broker answer
 	confirmed func() error
 }
 
@@ -106,17 +94,17 @@ func (p *pipeline) send(s *shipment, m *message, alone bool) error {
 	if p.settle(p.client.window(m.qos) - 1); p.broken != nil || s.fault != nil {
 		return io.ErrClosedPipe // add knows the cause
 	}
-	p.flights, p.bytes = append(p.flights, flight{s, m.size(), p.client.publish(m)}), p.bytes+m.size()
-	if s.pending++; !alone {
-		return nil
-	}
-	p.settle(0)
-	if hungUp := p.client.line().fault(); p.broken != nil && hungUp != nil && !errors.Is(hungUp, errSilent) && !errors.Is(hungUp, os.ErrDeadlineExceeded) {
-		if p.stalled.hangUps++; p.stalled.hangUps >= maxHangUps {
-			s.fault = fmt.Errorf("the broker ends the connection at each try of a message of %d bytes to %.200q; it may be too large, or not allowed", len(m.payload), m.topic)
-		}
+	if alone {
+		p.try(s, m)
+	} else {
+		p.launch(s, m)
 	}
 	return nil
+}
+
+func (p *pipeline) launch(s *shipment, m *message) {
+	p.flights, p.bytes = append(p.flights, flight{s, m.size(), m.qos > 0, p.client.publish(m)}), p.bytes+m.size()
+	s.pending++
 }
 
 // settle waits until at most some messages are unconfirmed.
@@ -141,6 +129,9 @@ func (p *pipeline) settle(most int) {
 			f.fault = err
 		default:
 			f.shipment.confirmed++
+			if f.assured {
+				p.largest = max(p.largest, f.size)
+			}
 		}
 		f.pending--
 	}
@@ -160,7 +151,7 @@ func (p *pipeline) finish() error {
 			f.Fail(s.fault)
 		case !s.cut || s.pending > 0:
 			if p.stalled = (stalled{file: f.Get("uuid"), confirmed: s.confirmed}); before.file == p.stalled.file && before.confirmed == s.confirmed {
-				p.stalled.hangUps = before.hangUps
+				p.stalled = before
 			}
 			p.client.line().fail(p.broken)
 			return p.broken

@@ -41,6 +41,7 @@ type PublishMQTT struct {
 
 	client  client
 	stalled stalled
+	largest int // of the messages that were confirmed
 }
 
 func (p *PublishMQTT) Validate() error {
