@@ -50,7 +50,7 @@ func (p *FetchFile) Open(_ context.Context, env *sdk.Env) error {
 }
 
 func (p *FetchFile) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error) {
-	path, err := evalAbsolute(p.Path, "File to Fetch", f)
+	path, err := evalFetchPath(p.Path, "File to Fetch", f)
 	if err != nil {
 		return p.Failure, err
 	}
@@ -72,8 +72,8 @@ func (p *FetchFile) Transform(ctx context.Context, f *sdk.File) (sdk.Rel, error)
 	return sdk.Rel{}, nil
 }
 
-func evalAbsolute(property sdk.Expr[string], name string, f *sdk.File) (string, error) {
-	path, err := files.EvalPath(property, name, f)
+func evalFetchPath(property sdk.Expr[string], name string, f *sdk.File) (string, error) {
+	path, err := files.EvalFetchPath(property, name, f)
 	if err != nil {
 		return "", err
 	}
@@ -97,7 +97,7 @@ func (p *FetchFile) completion(f *sdk.File, file files.Entry) (*files.Note, erro
 }
 
 func (p *FetchFile) prepareMove(f *sdk.File, path string) (folder string, err error) {
-	if folder, err = evalAbsolute(p.Destination, "Move Destination Directory", f); err != nil {
+	if folder, err = evalFetchPath(p.Destination, "Move Destination Directory", f); err != nil {
 		return "", err
 	}
 	if err = os.MkdirAll(folder, 0o777); err == nil {

@@ -119,3 +119,34 @@ func TestNoAttributeLeadsFetchFileOutOfItsFolders(t *testing.T) {
 	r.Put("", "filename", "a").Run().Want("success", "2")
 	top.want(tree{"secret": "1", "done/a": "2"})
 }
+
+func TestFetchFileTakesStepsUpThatLeaveNoFolderOfTheFlows(t *testing.T) {
+	top := newFolder(t, tree{"secret": "1", "in/a": "2", "in/b": "3", "work/x": ""})
+	t.Chdir(top.root + "/work")
+	listed := sdktest.Start(t, sdk.Source[ListFile](), sdktest.Props{"Input Directory": "../in", "Quiet Time": "0 sec", "File Filter": "a"}).Run().One("success")
+	sdktest.Start(t, sdk.Transform[FetchFile]()).PutFile(listed).Run().Want("success", "2")
+
+	for _, c := range []struct{ property, folder, filename, want string }{
+		{"${folder}/${filename}", "../in", "a", "2"},
+		{"${folder:trim()}/../in/${filename}", "../in", "a", "2"},
+		{"../in/${folder}/${filename}", "x/..", "a", "2"},
+		{"${folder}/${filename}", "../in", "../secret", ""},
+		{"${folder}/${filename:urlDecode()}", "../in", "%2E%2E%2Fsecret", ""},
+		{"../in/${folder}/${filename}", "..", "secret", ""},
+		{"../in/${folder}/${filename}", "/..", "secret", ""},
+		{"../in/${folder}/${filename}", "x/../..", "secret", ""},
+		{"${top:replaceNull('../in')}/${folder}/${filename}", "..", "secret", ""},
+		{"${filename}", "", "../secret", ""},
+		{"${folder:replaceNull('./../in')}/${filename}", top.root + "/in", "../secret", ""},
+	} {
+		result := sdktest.Start(t, sdk.Transform[FetchFile](), sdktest.Props{"File to Fetch": c.property}).Put("", "folder", c.folder, "filename", c.filename).Run()
+		if c.want == "" {
+			wantReason(t, result, `adds ".."`)
+		} else {
+			result.Want("success", c.want)
+		}
+	}
+	move := sdktest.Props{"Completion Strategy": "Move File", "Move Destination Directory": "${to}"}
+	sdktest.Start(t, sdk.Transform[FetchFile](), move).Put("", "absolute.path", "../in", "filename", "b", "to", "../done").Run().Want("success", "3")
+	top.want(tree{"secret": "1", "in/a": "2", "done/b": "3", "work/x": ""})
+}

@@ -57,7 +57,7 @@ func (m *listedByName) Forget(tx *sdk.Tx, file files.Found) {
 	m.state.Delete(tx, m.disk.URL(file.Path))
 }
 
-func (m *listedByName) End(ctx context.Context, tx *sdk.Tx) error {
+func (m *listedByName) End(ctx context.Context, tx *sdk.Tx, _ bool) error {
 	known, stillThere := m.known, m.stillThere
 	m.known, m.stillThere = nil, nil
 	if _, begun := m.begun.Get(tx, m.rootURL); !begun {

@@ -61,7 +61,10 @@ func (p *PutFile) target(f *sdk.File) (to files.Target, err error) {
 	if !filepath.IsLocal(to.Name) || to.Name != filepath.Base(to.Name) { // Windows has more separators, and names of devices
 		return to, fmt.Errorf("the filename %q is not a plain name on this system", to.Name)
 	}
-	if to.Folder, err = evalAbsolute(p.Directory, "Directory", f); err != nil {
+	if to.Folder, err = files.EvalPath(p.Directory, "Directory", f); err != nil {
+		return to, err
+	}
+	if to.Folder, err = absolute(to.Folder); err != nil {
 		return to, err
 	}
 	switch p.Conflict {

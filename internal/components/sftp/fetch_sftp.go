@@ -20,7 +20,7 @@ import (
 // A file to move or delete fails if it has changed since ListSFTP listed it, and is listed again when it is complete.
 type FetchSFTP struct {
 	connector
-	// The file to read, such as ${path}/${filename}. No attribute can add ".." to it.
+	// The file to read, such as ${path}/${filename}. Only an attribute that begins it can lead upwards with "..".
 	Path sdk.Expr[string] `prop:"Remote File"`
 	// What to do with the file afterwards. If the server refuses, the file stays, with a warning.
 	Completion string `prop:"Completion Strategy" default:"None" values:"None|Move File|Delete File"`
@@ -76,7 +76,7 @@ func (p *FetchSFTP) fetch(ctx context.Context, f *sdk.File) error {
 	if err != nil {
 		return err
 	}
-	written, err := files.EvalPath(p.Path, "Remote File", f)
+	written, err := files.EvalFetchPath(p.Path, "Remote File", f)
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (p *FetchSFTP) completion(f *sdk.File, s *server, file files.Entry) (*files
 	if p.Completion == "Delete File" {
 		return note, nil
 	}
-	folder, err := files.EvalPath(p.Destination, "Move Destination Directory", f)
+	folder, err := files.EvalFetchPath(p.Destination, "Move Destination Directory", f)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/weirflow/weir/internal/kit/files"
 	"github.com/weirflow/weir/sdk"
@@ -14,7 +16,7 @@ import (
 
 // PutSFTP writes each FlowFile to a file on an SFTP server, named by its filename attribute. The file is written under a
 // hidden name, synced if the server can, and then renamed, so nobody sees a part of it. A server that is down or full
-// is waited for.
+// is waited for. A folder that may not be written to pauses the step, unless an attribute chooses it.
 //
 // The filename must be a plain name, without a folder, and no attribute can add ".." to the Remote Path.
 type PutSFTP struct {
@@ -55,6 +57,7 @@ type PutSFTP struct {
 	Failure sdk.Rel
 
 	putter *files.Putter
+	fixed  bool // no attribute chooses the account or the folder
 }
 
 type conflict files.Conflict
@@ -70,6 +73,7 @@ func (p *PutSFTP) Traits() sdk.Traits { return sdk.Traits{Batch: p.Batch} }
 
 func (p *PutSFTP) Open(_ context.Context, env *sdk.Env) error {
 	p.open(env.Log())
+	p.fixed = len(slices.Concat(p.Host.References(), p.Port.References(), p.User.References(), p.Directory.References())) == 0
 	p.putter = files.NewPutter(env, p.target, p.route)
 	return nil
 }
@@ -89,15 +93,15 @@ func (p *PutSFTP) target(f *sdk.File) (to files.Target, err error) {
 	if err != nil {
 		return to, err
 	}
-	to.System = s
+	to.System, to.Fixed = s, p.fixed
 	if to.Folder, err = p.folder(f); err != nil {
 		return to, err
 	}
-	if err := errors.Join(files.CheckName(to.Name, "Remote Path"), checkPath(to.Path())); err != nil {
+	if err := errors.Join(checkName(to.Name), checkPath(to.Path())); err != nil {
 		return to, err
 	}
 	if to.Draft, err = p.Draft.Eval(f); err == nil && to.Draft != "" {
-		err = files.CheckName(to.Draft, "Remote Path")
+		err = checkName(to.Draft)
 	} else if !p.DotRename {
 		to.Draft = to.Name
 	}
@@ -105,6 +109,14 @@ func (p *PutSFTP) target(f *sdk.File) (to files.Target, err error) {
 		to.Marks, err = files.EvalMarks(f, p.Modified, p.Permissions, p.Owner, p.Group)
 	}
 	return to, err
+}
+
+// checkName also refuses what a server on Windows takes for a folder or a drive.
+func checkName(name string) error {
+	if strings.Contains(name, `\`) || len(name) > 1 && name[1] == ':' && unicode.IsLetter(rune(name[0])) {
+		return fmt.Errorf("the filename %q has a backslash or a drive, which could lead out of the folder on a Windows server", name)
+	}
+	return files.CheckName(name, "Remote Path")
 }
 
 func (p *PutSFTP) folder(f *sdk.File) (string, error) {

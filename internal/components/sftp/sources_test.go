@@ -2,12 +2,15 @@ package sftp
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/weirflow/weir/internal/components/records"
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
@@ -27,6 +30,7 @@ func TestP1AHalfWrittenFileIsTakenOnceAndWhole(t *testing.T) {
 }
 
 func TestP1AHalfWrittenFileIsListedOnceAndFetchedWhole(t *testing.T) {
+	testserver.Slow(t)
 	t.Parallel()
 	in := newRemote(t, tree{"a.csv": "0\n"})
 	in.date("a.csv", time.Now().Add(-time.Hour))
@@ -169,4 +173,49 @@ func TestGetSFTPGoesPastWhatItMayNotReadOrDelete(t *testing.T) {
 	r.Restart().Run().WantNothing()
 	wantText(t, r.Log(), "Cannot read a file")
 	wantText(t, r.Log(), "Cannot delete a file")
+}
+
+func TestFetchSFTPFindsWhatAListingOfAFolderAboveNames(t *testing.T) {
+	t.Parallel()
+	in := newRemote(t, tree{"a": "1"})
+	above := strings.Repeat("../", 20) + strings.TrimPrefix(in.Folder, "/")
+	listed := in.list(props{"Remote Path": above}).Run().One("success")
+	r := in.fetch(props{"Remote File": "${path}/${filename}", "Completion Strategy": "Move File", "Move Destination Directory": "${path}/done", "Create Directory": true})
+	wantText(t, r.Put("", "path", above, "filename", "../a").Run().One("comms.failure").Reason, `adds ".."`)
+	r.PutFile(listed).Run().Want("success", "1")
+	in.want(tree{"done/a": "1"})
+}
+
+func TestFilesThatWereHiddenFromOneListingAreNotListedAgain(t *testing.T) {
+	t.Parallel()
+	in := newRemote(t, tree{"in/a": "1", "in/sub/b": "2"})
+	deep := props{"Remote Path": in.path("in"), "Search Recursively": true}
+	r := in.list(deep)
+	r.Run().Want("success", "", "")
+
+	in.must(os.Chmod(in.path("in/sub"), 0))
+	r.Run()
+	in.must(os.Chmod(in.path("in/sub"), 0o777))
+	r.Run().WantNothing()
+
+	in.must(os.Rename(in.path("in"), in.path("unmounted")))
+	in.must(os.Mkdir(in.path("in"), 0o755))
+	r.Run()
+	in.must(os.Remove(in.path("in")))
+	in.must(os.Rename(in.path("unmounted"), in.path("in")))
+	r.Run().WantNothing()
+
+	r.Configure(in.source(deep), props{"File Filter Regex": "a"}).Run()
+	r.Configure(in.source(deep)).Run().WantNothing()
+}
+
+func TestGetSFTPDeletesNothingOnAServerThatItHasNotRead(t *testing.T) {
+	t.Parallel()
+	in := newRemote(t, tree{"a": "1"})
+	r := in.get(nil)
+	r.Run(sdktest.CrashAfterCommit)
+	_, port, _ := net.SplitHostPort(testserver.NewProxy(t, net.JoinHostPort(in.Host, fmt.Sprint(in.Port))).Addr())
+	r.Configure(in.source(props{"Port": port, "File Filter Regex": "none"})).Run()
+	wantText(t, r.Log(), "another server")
+	in.want(tree{"a": "1"})
 }

@@ -21,6 +21,7 @@ func (r remote) produce(item string) error {
 }
 
 func TestListSFTPPassesTheSourceSuite(t *testing.T) {
+	testserver.Slow(t)
 	connectortest.Sources(t, func(t *testing.T) connectortest.Source {
 		in := newRemote(t, nil)
 		return connectortest.Source{

@@ -132,7 +132,8 @@ func TestPutSFTPFailsOnlyWhatCannotBeWritten(t *testing.T) {
 	r := out.put(props{"Remote Path": out.Folder + "/${sub}"})
 	wantText(t, r.Put("", "filename", "empty").Run().One("reject").Reason, "Reject Zero-Byte Files")
 	for _, c := range [][3]string{
-		{"", "../a", "not a plain name"}, {"", "/a", "not a plain name"}, {"", `..\a`, "backslash"}, {"", "a\x00", "NUL"}, {"a\x00", "a", "NUL"},
+		{"", "../a", "not a plain name"}, {"", "/a", "not a plain name"}, {"", `..\a`, "backslash"}, {"", `\a`, "backslash"}, {"", "C:a", "drive"},
+		{"", "a\x00", "NUL"}, {"a\x00", "a", "NUL"},
 		{"..", "a", `adds ".."`}, {`folder\..`, "a", "backslash"}, {"missing", "a", "Create Directory"}, {"fixed", "a", "permission denied"},
 		{"", "folder", "rename"}, {"", strings.Repeat("a", 300), "rename"},
 	} {
@@ -158,5 +159,29 @@ func TestPutSFTPMakesFoldersAndSetsMarks(t *testing.T) {
 			t.Errorf("the file is %v, %v", info, err)
 		}
 		wantText(t, r.Log(), "Cannot set a file's owner")
+	}
+}
+
+func TestPutSFTPWritesThroughNoLink(t *testing.T) {
+	t.Parallel()
+	for _, settings := range []props{nil, {"Dot Rename": false}, {"Temporary Filename": "draft"}} {
+		out := newRemote(t, tree{"secret": "kept", "out/x": ""})
+		out.must(os.Chmod(out.path("secret"), 0o666))
+		out.must(os.Symlink("../secret", out.path("out/a")))
+		out.must(os.Symlink("../secret", out.path("out/draft")))
+		r := sdktest.Start(t, sdk.Sink[PutSFTP](), out.settings(props{"Remote Path": out.path("out")}, settings))
+		r.Put("new", "filename", "a").Run().Want("success", "new")
+		out.want(tree{"secret": "kept", "out/x": "", "out/a": "new"})
+	}
+}
+
+func TestPutSFTPPausesAtAFolderThatNoFlowFileMayWriteTo(t *testing.T) {
+	t.Parallel()
+	out := newRemote(t, nil)
+	out.must(os.Mkdir(out.path("closed"), 0o555))
+	for _, folder := range []string{"closed", "closed/${now():format('yyyy')}"} {
+		result, err := out.put(props{"Remote Path": out.path(folder), "Create Directory": true}).Put("1").Put("2").Try()
+		wantText(t, err, "permission denied")
+		result.WantNothing()
 	}
 }

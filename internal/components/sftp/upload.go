@@ -23,6 +23,11 @@ func (s *server) Create(ctx context.Context, path string, marks files.Marks, rep
 	}
 	var file *sftp.File
 	on, err := s.hold(ctx, "create", path, true, func(on *session) (err error) {
+		if replace {
+			if err := on.removeIfLink(path); err != nil {
+				return err
+			}
+		}
 		if file, err = on.OpenFile(path, flags); err != nil && !replace {
 			err = on.orExists(err, path)
 		}
@@ -40,6 +45,14 @@ func (s *server) Create(ctx context.Context, path string, marks files.Marks, rep
 		return nil, err
 	}
 	return upload{handle{ctx, s, on, file}, marks}, nil
+}
+
+// removeIfLink keeps a write from following a link out of its folder.
+func (s *session) removeIfLink(path string) error {
+	if info, _ := s.Lstat(path); info != nil && files.KindOf(info.Mode()) == files.Unresolved { // a drop box allows no look
+		return s.Remove(path)
+	}
+	return nil
 }
 
 // isVague tells a refusal for which SFTP has no code, such as a full disk or quota.

@@ -34,6 +34,8 @@ type listing struct {
 	unsettled []int64
 	// anyNew tells that there was a file which had not been taken.
 	anyNew bool
+	// gaps tells that a file or folder could not be read.
+	gaps bool
 }
 
 func (l *listing) await(readyAt time.Time) {

@@ -7,23 +7,28 @@ import (
 	"encoding/binary"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/weirflow/weir/sdk"
 )
 
 // Fingerprints returns a [Memory] that stores 12 bytes for each file that has been listed and is still there, so it
 // suits millions. Unlike a latest date, it does not miss a file that arrives with an old one. It forgets a file that a
-// whole listing does not come upon, as after a change of the folder or the filters.
+// whole listing does not come upon, as after a change of the folder. A listing that is empty or has gaps is believed
+// only after a while, since that is also how a disk looks that is not mounted.
 func Fingerprints(tree Tree, state *sdk.State[[]byte]) Memory {
-	return &fingerprints{tree: tree, state: state}
+	return &fingerprints{tree: tree, state: state, now: time.Now}
 }
 
-// The state has numbered chunks of prints in the order they were added, so a new file rewrites only the last, and a
-// key that tells that a listing has ended.
+// The state has numbered chunks of prints in the order they were added, so a new file rewrites only the last, a
+// key that tells that a listing has ended, and one with the Unix seconds at which listings began to be doubted.
 const (
 	printSize      = 12
 	printsPerChunk = 512
 	begunKey       = "begun"
+	doubtedKey     = "doubted"
+	// longestDoubt is short, since a file that is deleted and put back meanwhile, with its old date, is not listed again.
+	longestDoubt = 5 * time.Minute
 )
 
 type fingerprint [printSize]byte
@@ -35,6 +40,9 @@ type fingerprints struct {
 	// known is sorted, and has what was stored when the listing began.
 	known      []fingerprint
 	stillThere []bool
+	sawAny     bool
+	ordered    bool // to forget, which no doubt puts off
+	now        func() time.Time
 }
 
 // printOf is stored, so it must never change.
@@ -50,7 +58,7 @@ func comparePrints(a, b fingerprint) int { return bytes.Compare(a[:], b[:]) }
 
 func (m *fingerprints) Begin(_ context.Context, tx *sdk.Tx, _ string) (first bool, err error) {
 	chunks := m.state.All(tx)
-	m.known, m.last = nil, 0
+	m.known, m.last, m.sawAny, m.ordered = nil, 0, false, false
 	for key, chunk := range chunks {
 		number, _ := strconv.Atoi(key)
 		m.last = max(m.last, number)
@@ -73,9 +81,15 @@ func (m *fingerprints) mark(file Found, there bool) bool {
 	return known
 }
 
-func (m *fingerprints) Has(file Found) bool { return m.mark(file, true) }
+func (m *fingerprints) Has(file Found) bool {
+	m.sawAny = true
+	return m.mark(file, true)
+}
 
-func (m *fingerprints) Forget(_ *sdk.Tx, file Found) { m.mark(file, false) }
+func (m *fingerprints) Forget(_ *sdk.Tx, file Found) {
+	m.mark(file, false)
+	m.ordered = true
+}
 
 func (m *fingerprints) Add(tx *sdk.Tx, files []Found) {
 	for len(files) > 0 {
@@ -95,13 +109,13 @@ func (m *fingerprints) Add(tx *sdk.Tx, files []Found) {
 	}
 }
 
-func (m *fingerprints) End(_ context.Context, tx *sdk.Tx) error {
+func (m *fingerprints) End(_ context.Context, tx *sdk.Tx, gaps bool) error {
 	if _, begun := m.state.Get(tx, begunKey); !begun {
 		m.state.Set(tx, begunKey, []byte{})
 	}
-	if slices.Contains(m.stillThere, false) {
+	if m.mayForget(tx, (gaps || !m.sawAny) && !m.ordered) {
 		for key, chunk := range m.state.All(tx) {
-			if left := m.withoutGone(chunk); len(left) == len(chunk) {
+			if left := m.withoutGone(chunk); len(left) == len(chunk) || key == doubtedKey {
 				continue
 			} else if len(left) == 0 {
 				m.state.Delete(tx, key)
@@ -112,6 +126,22 @@ func (m *fingerprints) End(_ context.Context, tx *sdk.Tx) error {
 	}
 	m.known, m.stillThere = nil, nil
 	return nil
+}
+
+// mayForget tells whether any file has gone, and that is to be believed.
+func (m *fingerprints) mayForget(tx *sdk.Tx, doubtful bool) bool {
+	anyGone := slices.Contains(m.stillThere, false)
+	since, doubted := m.state.Get(tx, doubtedKey)
+	switch {
+	case doubtful && doubted:
+		return anyGone && m.now().Sub(time.Unix(int64(binary.BigEndian.Uint64(since)), 0)) > longestDoubt
+	case doubtful && anyGone:
+		m.state.Set(tx, doubtedKey, binary.BigEndian.AppendUint64(nil, uint64(m.now().Unix())))
+		return false
+	case doubted:
+		m.state.Delete(tx, doubtedKey)
+	}
+	return anyGone
 }
 
 func (m *fingerprints) withoutGone(chunk []byte) (left []byte) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/weirflow/weir/sdk"
@@ -109,14 +110,28 @@ func (g *Getter) take(ctx context.Context, tx *sdk.Tx, file Found, route func(*s
 	route(f, file)
 	if !g.Keep {
 		g.Taken.Set(tx, address, file.Version)
-		tx.AfterDurable(Note{Path: []byte(file.Path), Version: file.Version})
+		tx.AfterDurable(Note{Path: []byte(file.Path), Version: file.Version, Site: g.site()})
 	}
 	return nil
+}
+
+func (g *Getter) site() string {
+	if g.System.Remote() {
+		return g.System.URL("/")
+	}
+	return ""
 }
 
 // Durable deletes the files whose FlowFiles are on disk. Each is forgotten only once its deletion is on disk too, or a
 // power cut could bring back a file that looks new.
 func (g *Getter) Durable(ctx context.Context, env *sdk.Env, notes []Note) error {
+	notes = slices.DeleteFunc(slices.Clone(notes), func(note Note) bool {
+		if note.Site == g.site() {
+			return false
+		}
+		env.Log().Warn("A file that was picked up stays, since the step now uses another server or user", "server", note.Site, "path", string(note.Path))
+		return true
+	})
 	settled, err := settle(ctx, env.Log(), g.System, notes, "Cannot delete a file that was picked up; it is not picked up again unless it changes")
 	if err != nil {
 		return fmt.Errorf("delete a file that was picked up: %w", err)

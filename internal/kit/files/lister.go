@@ -38,8 +38,8 @@ type Memory interface {
 	Add(tx *sdk.Tx, files []Found)
 	// Forget drops a file that Has confirmed, by the End.
 	Forget(tx *sdk.Tx, file Found)
-	// End follows a whole listing, and drops the files that have gone.
-	End(ctx context.Context, tx *sdk.Tx) error
+	// End follows a whole listing, and drops the files that have gone. With gaps, some folder could not be read.
+	End(ctx context.Context, tx *sdk.Tx, gaps bool) error
 }
 
 // Poll lists if that is due, and gives announce the next files, if there are any. It sets the source's lag.
@@ -88,9 +88,10 @@ func (l *Lister) list(ctx context.Context, tx *sdk.Tx, search Search, isListed f
 			return false, passing(err)
 		}
 	}
+	search.passedOver = func(file Found) { l.Memory.Has(file) }
 	whole, err = l.finder.list(ctx, tx.Env(), l.Tree, search, func(file Found) bool { return isListed(tx, file) })
 	if l.Memory.Add(tx, l.skips); whole {
-		err = l.Memory.End(ctx, tx)
+		err = l.Memory.End(ctx, tx, l.finder.gaps)
 	}
 	return whole, err
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
@@ -18,6 +19,7 @@ type bucket struct {
 	Site
 	objects   map[string]Version
 	untilFail int
+	later     time.Duration // than the real time
 	// What the lister shows of itself.
 	largestPoll, storedBytes int
 }
@@ -55,6 +57,7 @@ func (p *listBucket) Open(_ context.Context, env *sdk.Env) error {
 	env.SetLag(-1)
 	tree := p.Bucket.self()
 	p.lister = Lister{Tree: tree, Search: Search{Part: testPart}, Batch: testBatch, Memory: Fingerprints(tree, &p.Listed)}
+	p.lister.Memory.(*fingerprints).now = func() time.Time { return time.Now().Add(tree.later) }
 	return nil
 }
 
@@ -109,5 +112,23 @@ func TestEachVersionIsListedOnceWhateverItsDateAndTheFaults(t *testing.T) {
 	}
 	if b.largestPoll != testPart {
 		t.Errorf("a listing held %d files at once, want %d", b.largestPoll, testPart)
+	}
+}
+
+func TestAnEmptyListingIsBelievedOnlyAfterAWhile(t *testing.T) {
+	files := map[string]Version{"a": {Size: 1, Tag: "1"}}
+	b := &bucket{Site: "s3://b", objects: files}
+	r := sdktest.Start(t, sdk.Source[listBucket](), sdktest.Props{"Bucket": b})
+	r.Run().Want("success", "a 1")
+	for _, c := range []struct {
+		hidden time.Duration
+		want   []string
+	}{{longestDoubt * 2 / 3, nil}, {longestDoubt * 2 / 3, nil}, {2 * longestDoubt, []string{"a 1"}}, {0, nil}} {
+		b.objects = nil
+		r.Run()
+		b.later += c.hidden
+		r.Restart().Run()
+		b.objects = files
+		r.Run().Want("success", c.want...)
 	}
 }

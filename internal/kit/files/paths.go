@@ -3,10 +3,7 @@ package files
 import (
 	"fmt"
 	"net/url"
-	"path/filepath"
 	"strings"
-
-	"github.com/weirflow/weir/sdk"
 )
 
 // Base returns what follows the last slash.
@@ -67,46 +64,4 @@ func CheckName(name, property string) error {
 		return fmt.Errorf("the filename %q is of the form that Weir keeps for unfinished files", name)
 	}
 	return nil
-}
-
-// EvalPath evaluates a property that holds a path, and refuses any ".." that an attribute adds to it.
-func EvalPath(property sdk.Expr[string], name string, f *sdk.File) (string, error) {
-	path, err := property.Eval(f)
-	if err != nil {
-		return "", err
-	}
-	if path == "" {
-		return "", fmt.Errorf("the %s, %s, is empty for this FlowFile", name, property)
-	}
-	if steps := stepsUp(path); steps > 0 {
-		own, _ := property.Eval(nil) // what the flow's author wrote, with its variables
-		if steps > max(stepsUp(own), stepsUp(property.String())) {
-			return "", fmt.Errorf(`an attribute adds ".." to the %s, which makes it %q`, name, path)
-		}
-	}
-	return path, nil
-}
-
-func stepsUp(path string) (steps int) {
-	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		if part == ".." {
-			steps++
-		}
-	}
-	return steps
-}
-
-// everyAttribute gives all attributes one value.
-type everyAttribute string
-
-func (v everyAttribute) Lookup(string) (string, bool) { return string(v), true }
-
-// FixedStart returns the part of a path that two very different FlowFiles agree on, which a Verify method can check.
-func FixedStart(property sdk.Expr[string]) string {
-	one, _ := property.Eval(nil) // an error leaves it empty
-	other, _ := property.Eval(everyAttribute("1"))
-	for !strings.HasPrefix(other, one) {
-		one = one[:len(one)-1]
-	}
-	return one
 }

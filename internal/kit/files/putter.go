@@ -19,6 +19,9 @@ type Target struct {
 	Conflict     Conflict
 	// MakeFolder allows a missing Folder to be made. Otherwise that is [ErrNoFolder].
 	MakeFolder bool
+	// Fixed says that no attribute chooses the Folder. If that may not be written to, the step then pauses, since every
+	// FlowFile would fail alike.
+	Fixed bool
 	// Blind says that the Folder may not be looked at or listed, as in a drop box. It is then made without a look, if
 	// at all, and the drafts that a crash leaves stay.
 	Blind bool
@@ -119,7 +122,9 @@ func (b batch) begin(ctx context.Context, d *delivery) (err error) {
 }
 
 func (b batch) prepareFolder(ctx context.Context, to Target) (made bool, err error) {
-	if made, err = b.changed.prepare(ctx, to); err != nil {
+	if made, err = b.changed.prepare(ctx, to); to.Fixed && errors.Is(err, fs.ErrPermission) {
+		return false, sdk.Pause(err)
+	} else if err != nil {
 		return false, err
 	}
 	return made, b.drafts.sweep(ctx, to)
@@ -130,6 +135,8 @@ func (b batch) write(ctx context.Context, d *delivery) (err error) {
 	d.draft, err = b.drafts.write(ctx, d.file, d.Target, replace)
 	if errors.Is(err, fs.ErrExist) && d.Draft == d.Name {
 		return errTaken
+	} else if errors.Is(err, fs.ErrPermission) && d.Fixed && d.Draft == "" { // the FlowFile has no part in that name
+		return sdk.Pause(fmt.Errorf("write a hidden file to %q: %w", d.Folder, err))
 	} else if err != nil {
 		return fmt.Errorf("write %q: %w", d.Path(), err)
 	}

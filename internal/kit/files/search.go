@@ -39,6 +39,9 @@ type Search struct {
 	Now func() time.Time
 	// Timed is told how long it took to read each folder, and to look at each file.
 	Timed func(path string, isFolder bool, took time.Duration)
+
+	// passedOver is told of each file of a known version that a filter leaves out.
+	passedOver func(Found)
 }
 
 // Limits are the properties that choose files by age and size.

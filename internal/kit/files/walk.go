@@ -83,27 +83,38 @@ func (w *walk) clock(path string, isFolder bool, since time.Time) {
 	}
 }
 
-func (w *walk) visit(ctx context.Context, here *place, file Found) error {
+// admits applies the filters that go by names.
+func (w *walk) admits(here *place, file Found) (bool, error) {
 	name, isFolder := file.Name(), file.Kind == Folder
 	if w.IgnoreHidden && (file.Hidden || strings.HasPrefix(name, ".")) || isDraft(name) || isFolder && !w.Recurse || !isFolder && !here.wanted {
-		return nil
+		return false, nil
 	}
 	if w.Admits != nil {
 		if admitted, err := w.Admits(file); !admitted || err != nil {
-			return err
+			return false, err
 		}
 	}
-	switch {
-	case isFolder && len(w.open) == maxDepth:
+	if isFolder || w.Names == nil {
+		return true, nil
+	}
+	return w.Names.Matches(name)
+}
+
+func (w *walk) visit(ctx context.Context, here *place, file Found) error {
+	switch admitted, err := w.admits(here, file); {
+	case err != nil:
+		return err
+	case !admitted:
+		if file.Kind == Regular && w.passedOver != nil {
+			w.passedOver(file)
+		}
+		return nil
+	case file.Kind == Folder && len(w.open) == maxDepth:
 		w.unreadable(file.Path, fmt.Errorf("it is %d folders deep", maxDepth))
 		return nil
-	case isFolder:
-		w.open = append(w.open, &place{path: file.Path, subfolder: Join(here.subfolder, name)})
+	case file.Kind == Folder:
+		w.open = append(w.open, &place{path: file.Path, subfolder: Join(here.subfolder, file.Name())})
 		return nil
-	case w.Names != nil:
-		if wanted, err := w.Names.Matches(name); !wanted || err != nil {
-			return err
-		}
 	}
 	read := here.read
 	if file.Kind == Unresolved {
@@ -135,7 +146,7 @@ func (w *walk) alreadyTaken(file Found) bool {
 func (w *walk) unreadable(path string, err error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		w.see(path, Version{}, span{})
-		w.anyNew = true
+		w.anyNew, w.gaps = true, true
 		w.mention(w.log, path, "Cannot read a file or folder, so it is passed over", err)
 	}
 }
