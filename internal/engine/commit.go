@@ -79,6 +79,7 @@ func (r *runner) apply(o *outcome) error {
 	for _, c := range o.changes {
 		f.contents = append(f.contents, c.Contents...)
 	}
+	f.contents, r.host.admitted = append(f.contents, r.host.admitted...), nil
 	if o.broken != nil {
 		r.abandon(o)
 		return o.broken

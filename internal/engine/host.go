@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/weirflow/weir/internal/decl"
+	"github.com/weirflow/weir/internal/flowfile"
 	"github.com/weirflow/weir/internal/txn"
 )
 
@@ -19,6 +20,8 @@ type host struct {
 	runner *runner // nil for a service, and for a processor that is not open
 	lag    atomic.Int64
 	hasLag atomic.Bool
+
+	admitted []flowfile.ContentID // staged files that the open transaction refers to; guarded by flow.mu
 }
 
 var errNotOpen = errors.New("only an open processor has transactions of its own")

@@ -98,7 +98,7 @@ var mayImport = map[string][]string{
 	"internal/catalog/gen":     append([]string{"internal/builtin"}, loading...),
 
 	// These use what the engine offers only to Weir's own steps.
-	"internal/kit/inside":              {"sdk", "internal/txn"},
+	"internal/kit/inside":              {"sdk", "internal/txn", "internal/flowfile", "internal/store"},
 	"internal/components/cache":        append([]string{"internal/txn"}, components...),
 	"internal/components/coordination": append([]string{"internal/txn"}, components...),
 }

@@ -82,8 +82,9 @@ func headers(r *http.Request) iter.Seq2[string, string] {
 		}
 		for _, canonical := range slices.Sorted(maps.Keys(r.Header)) {
 			name := canonical
-			switch {
-			case isStandard(canonical):
+			switch standard := standardSpelling(canonical); {
+			case standard != "":
+				name = standard
 			case r.ProtoMajor > 1:
 				name = strings.ToLower(canonical)
 			case spelled[canonical] != "":
@@ -96,15 +97,28 @@ func headers(r *http.Request) iter.Seq2[string, string] {
 	}
 }
 
-// isStandard tells whether a header has one spelling, whatever the client's.
-func isStandard(canonical string) bool {
+// standardSpelling returns the one spelling of a header that NiFi's server knows, whatever the client's, or "".
+func standardSpelling(canonical string) string {
 	switch canonical {
-	case "Accept", "Accept-Charset", "Accept-Encoding", "Accept-Language", "Access-Control-Request-Headers", "Access-Control-Request-Method",
-		"Authorization", "Cache-Control", "Connection", "Content-Encoding", "Content-Language", "Content-Length", "Content-Range", "Content-Type",
-		"Cookie", "Date", "Expect", "Forwarded", "From", "If-Match", "If-Modified-Since", "If-None-Match", "If-Range", "If-Unmodified-Since",
-		"Keep-Alive", "Origin", "Pragma", "Proxy-Authorization", "Range", "Referer", "Upgrade", "User-Agent", "Via",
-		"X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Port", "X-Forwarded-Proto", "X-Forwarded-Server":
-		return true
+	case "Accept", "Accept-Charset", "Accept-Encoding", "Accept-Language", "Accept-Ranges", "Access-Control-Allow-Credentials",
+		"Access-Control-Allow-Headers", "Access-Control-Allow-Methods", "Access-Control-Allow-Origin", "Access-Control-Expose-Headers",
+		"Access-Control-Max-Age", "Access-Control-Request-Headers", "Access-Control-Request-Method", "Age", "Allow", "Alt-Svc",
+		"Authorization", "Cache-Control", "Connection", "Content-Disposition", "Content-Encoding", "Content-Language", "Content-Length",
+		"Content-Location", "Content-Range", "Content-Transfer-Encoding", "Content-Type", "Cookie", "Date", "Expect", "Expires",
+		"Forwarded", "From", "If-Match", "If-Modified-Since", "If-None-Match", "If-Range", "If-Unmodified-Since", "Keep-Alive",
+		"Last-Modified", "Link", "Location", "Max-Forwards", "Negotiate", "Origin", "Pragma", "Proxy-Authenticate", "Proxy-Authorization",
+		"Proxy-Connection", "Range", "Referer", "Request-Range", "Retry-After", "Server", "Set-Cookie", "Strict-Transport-Security",
+		"Timing-Allow-Origin", "Trailer", "Upgrade", "User-Agent", "Vary", "Via", "Warning",
+		"X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Port", "X-Forwarded-Proto", "X-Forwarded-Server", "X-Powered-By":
+		return canonical
 	}
-	return false
+	for _, irregular := range [...]string{
+		"Content-MD5", "ETag", "HTTP2-Settings", "MIME-Version", "Sec-WebSocket-Accept", "Sec-WebSocket-Extensions", "Sec-WebSocket-Key",
+		"Sec-WebSocket-Protocol", "Sec-WebSocket-Version", "TE", "WWW-Authenticate",
+	} {
+		if strings.EqualFold(irregular, canonical) {
+			return irregular
+		}
+	}
+	return ""
 }

@@ -166,10 +166,12 @@ func TestAThrottledBodyArrivesWhole(t *testing.T) {
 	r.stopWith(body)
 }
 
-func TestABodyThatCannotBeSpooledGets503(t *testing.T) {
+func TestALargeBodyNeedsNoTemporaryFolderAndSurvivesACrash(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir()+"/missing")
 	r := listener(t)
-	r.want(r.post(large()[:inMemory+1]), 503, "could not be saved")
-	r.want(r.post("small"), 200, "")
-	r.stopWith("small")
+	r.runner.Block()
+	r.want(r.post(large()), 200, "")
+	r.runner.Restart()
+	r.runner.Block()()
+	r.runner.Run().Want("success", large())
 }

@@ -60,6 +60,7 @@ type HandleHttpRequest struct {
 	Success sdk.Rel
 
 	methods, parameters []string
+	env                 *sdk.Env
 	server              *server
 	readers             readers
 	inbox               *inbox // nil unless it listens
@@ -123,7 +124,7 @@ func (p *HandleHttpRequest) Open(ctx context.Context, env *sdk.Env) (err error) 
 		return nil
 	}
 	p.readers, p.inbox, p.abandoned = make(readers, p.MaxReaders), newInbox(p.QueueSize), make(chan struct{})
-	p.complaints = listening.NewComplaints(env.Log())
+	p.env, p.complaints = env, listening.NewComplaints(env.Log())
 	if p.server, err = p.serve(ctx, env, p.port()); err != nil {
 		p.inbox.close()
 	}
@@ -134,9 +135,8 @@ func (p *HandleHttpRequest) Poll(ctx context.Context, tx *sdk.Tx) error {
 	if p.inbox == nil {
 		return nil
 	}
-	parcels, err := p.inbox.poll(ctx, tx, p.Success)
-	settle(parcels, nil)
-	return err
+	settle(p.inbox.poll(ctx, tx, p.Success), nil)
+	return nil
 }
 
 // Close leaves the flow a moment to answer, as the other steps may run on.
@@ -170,14 +170,14 @@ func (p *HandleHttpRequest) handle(w http.ResponseWriter, r *http.Request) error
 	if err != nil {
 		return err
 	}
-	defer a.discard()
+	defer a.close()
 	if err := <-a.saved; err != nil {
 		return err
 	}
 	w.Header()["Content-Type"] = nil // or net/http would guess, and could make a page of a client's text
 	maps.Copy(w.Header(), a.header)
 	w.Header().Set("Content-Length", strconv.FormatInt(a.size, 10))
-	if _, err := io.Copy(p.answer(w, a.status), a.content(span{0, a.size}).Open()); err != nil && !errors.Is(err, http.ErrBodyNotAllowed) {
+	if _, err := io.Copy(p.answer(w, a.status), a.content); err != nil && !errors.Is(err, http.ErrBodyNotAllowed) {
 		p.complaints.Warn("a client did not take its answer", "client", r.RemoteAddr, "cause", err)
 	}
 	return nil
@@ -192,7 +192,7 @@ func (p *HandleHttpRequest) admit(w http.ResponseWriter, r *http.Request) (*Exch
 		return nil, err
 	}
 	defer p.readers.leave()
-	received := newParcel(requestURL(r))
+	received := newParcel(p.env, requestURL(r))
 	defer received.discard()
 	if err := p.read(received, r, body, r.ContentLength); err != nil {
 		return nil, err

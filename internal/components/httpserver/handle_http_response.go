@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/weirflow/weir/internal/kit/inside"
 	"github.com/weirflow/weir/internal/lang/java"
 	"github.com/weirflow/weir/sdk"
 )
@@ -65,9 +66,7 @@ func (p *HandleHttpResponse) Open(_ context.Context, env *sdk.Env) error {
 
 func (p *HandleHttpResponse) Send(_ context.Context, _ *sdk.Tx, files []*sdk.File) error {
 	for _, f := range files {
-		if err := p.respond(f); sdk.IsTransient(err) {
-			return err
-		} else if err != nil {
+		if err := p.respond(f); err != nil {
 			f.Fail(err)
 		} else {
 			f.Route(p.Success)
@@ -87,7 +86,7 @@ func (p *HandleHttpResponse) respond(f *sdk.File) error {
 	}
 	x := p.Requests.Claim(id)
 	if x == nil {
-		prepared.discard()
+		prepared.close()
 		return errors.New("its request waits no longer: it was answered or has expired, the client has gone, or the listener was stopped")
 	}
 	x.answered <- prepared
@@ -97,7 +96,7 @@ func (p *HandleHttpResponse) respond(f *sdk.File) error {
 }
 
 func (p *HandleHttpResponse) prepare(f *sdk.File) (a *answer, err error) {
-	a = &answer{spool: spool{memory: inMemory}, saved: make(chan error, 1)}
+	a = &answer{size: f.Size(), saved: make(chan error, 1)}
 	if a.status, err = p.Status.Eval(f); err != nil {
 		return nil, err
 	} else if !isFinalStatus(a.status) {
@@ -106,13 +105,7 @@ func (p *HandleHttpResponse) prepare(f *sdk.File) (a *answer, err error) {
 	if a.header, err = p.header(f); err != nil {
 		return nil, err
 	}
-	if content := f.Input(); content.Large == nil {
-		a.data, a.size = content.Data, f.Size()
-	} else if err := copyAll(&a.spool, content.Large); err != nil {
-		a.discard()
-		if refused, ok := errors.AsType[*refusal](err); ok {
-			return nil, sdk.Transient(fmt.Errorf("copy the content to a temporary file: %w", refused.cause))
-		}
+	if a.content, err = inside.Lend(f); err != nil {
 		return nil, fmt.Errorf("read the content: %w", err)
 	}
 	return a, nil

@@ -3,6 +3,7 @@ package httpserver
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -179,8 +180,15 @@ func TestHandleHttpRequestAsASource(t *testing.T) {
 type unanswered struct{ *StandardHttpContextMap }
 
 func (u unanswered) Register(address string) *Exchange {
-	x, a := u.Claim(u.StandardHttpContextMap.Register(address).id), &answer{status: 202, saved: make(chan error, 1)}
+	x, a := u.Claim(u.StandardHttpContextMap.Register(address).id), &answer{status: 202, content: http.NoBody, saved: make(chan error, 1)}
 	a.saved <- nil
 	x.answered <- a
 	return x
+}
+
+func TestKnownHeadersAreSpelledAsInNiFi(t *testing.T) {
+	t.Parallel()
+	r, _ := pair(t, nil, nil)
+	r.dial("GET / HTTP/1.1\r\nHost: x\r\ncontent-disposition: a\r\nContent-Md5: b\r\netag: c\r\nx-own: d\r\n\r\n")
+	hasAttributes(t, r.await(1)[0], "http.headers.Content-Disposition", "a", "http.headers.Content-MD5", "b", "http.headers.ETag", "c", "http.headers.x-own", "d")
 }

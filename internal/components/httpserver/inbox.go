@@ -2,7 +2,6 @@ package httpserver
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"sync"
 	"time"
@@ -63,14 +62,14 @@ func (in *inbox) takeAll() []*parcel {
 }
 
 // poll waits for parcels, and returns those that have entered tx. The caller owes them their outcome.
-func (in *inbox) poll(ctx context.Context, tx *sdk.Tx, to sdk.Rel) (parcels []*parcel, err error) {
+func (in *inbox) poll(ctx context.Context, tx *sdk.Tx, to sdk.Rel) (parcels []*parcel) {
 	in.setPolling(true)
 	defer in.setPolling(false)
 	for len(parcels) == 0 {
 		select {
 		case <-in.arrived:
 		case <-ctx.Done():
-			return nil, nil
+			return nil
 		}
 		runtime.Gosched() // Go runs a woken goroutine next, which would make a transaction of each request
 		in.mu.Lock()
@@ -78,13 +77,10 @@ func (in *inbox) poll(ctx context.Context, tx *sdk.Tx, to sdk.Rel) (parcels []*p
 		in.mu.Unlock()
 	}
 	for _, p := range parcels {
-		if err := p.enter(tx, to); err != nil {
-			settle(parcels, notSaved(err))
-			return nil, fmt.Errorf("store a request's body: %w", err)
-		}
+		p.enter(tx, to)
 	}
 	tx.WakeAfter(0) // clients cannot wait for the next time of a schedule
-	return parcels, nil
+	return parcels
 }
 
 func (in *inbox) setPolling(polling bool) {

@@ -51,6 +51,7 @@ type ListenHTTP struct {
 	Success sdk.Rel
 
 	path, below string // to post to, and the start of the paths below that
+	env         *sdk.Env
 	servers     []*server
 	readers     readers
 	inbox       *inbox // nil unless it listens
@@ -108,7 +109,7 @@ func (p *ListenHTTP) Open(ctx context.Context, env *sdk.Env) error {
 		p.throttle = rate.NewLimiter(rate.Limit(*p.MaxRate), int(min(*p.MaxRate, stride)))
 	}
 	p.readers, p.inbox, p.confirmer = make(readers, p.MaxReaders), newInbox(inboxSize), startConfirmer(env)
-	p.complaints = listening.NewComplaints(env.Log())
+	p.env, p.complaints = env, listening.NewComplaints(env.Log())
 	for _, each := range p.ports() {
 		started, err := p.serve(ctx, env, each)
 		if err != nil {
@@ -123,11 +124,10 @@ func (p *ListenHTTP) Poll(ctx context.Context, tx *sdk.Tx) error {
 	if p.inbox == nil {
 		return nil
 	}
-	parcels, err := p.inbox.poll(ctx, tx, p.Success)
-	for _, entered := range parcels {
+	for _, entered := range p.inbox.poll(ctx, tx, p.Success) {
 		p.confirmer.add(entered.outcome)
 	}
-	return err
+	return nil
 }
 
 func (p *ListenHTTP) Close(ctx context.Context) error {

@@ -70,7 +70,7 @@ func (p *ListenHTTP) post(w http.ResponseWriter, r *http.Request, names [2]strin
 	if err := p.inbox.refuses(); err != nil {
 		return err
 	}
-	received := newParcel(requestURL(r))
+	received := newParcel(p.env, requestURL(r))
 	if err := p.describe(received, r, names); err != nil {
 		return err
 	}

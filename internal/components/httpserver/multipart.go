@@ -53,8 +53,10 @@ func (p *parcel) readParts(r *http.Request, body io.Reader) error {
 		return errors.New("the form has no parts")
 	}
 	p.shared.add("http.multipart.fragments.total.number", strconv.Itoa(len(p.pieces)))
-	_, err = io.Copy(io.Discard, body) // a checksum comes at the end
-	return err
+	if _, err := io.Copy(io.Discard, body); err != nil { // a checksum comes at the end
+		return err
+	}
+	return p.finish()
 }
 
 func partAttributes(part *multipart.Part, size int64, number int) (list attributes) {

@@ -32,7 +32,7 @@ func (p *parcel) readPackage(version flowpack.Version, body io.Reader) error {
 	for {
 		entry, err := entries.Next()
 		if errors.Is(err, io.EOF) && len(p.pieces) > 0 {
-			return nil
+			return p.finish()
 		} else if errors.Is(err, io.EOF) {
 			return errors.New("the package is empty")
 		} else if err != nil {

@@ -1,7 +1,6 @@
 package httpserver
 
 import (
-	"io"
 	"strings"
 
 	"github.com/weirflow/weir/sdk"
@@ -23,31 +22,19 @@ type piece struct {
 	attributes attributes
 }
 
-func newParcel(address string) *parcel {
-	return &parcel{spool: spool{memory: inMemory}, address: address, outcome: make(chan error, 1)}
+func newParcel(env *sdk.Env, address string) *parcel {
+	return &parcel{spool: spool{env: env, memory: inMemory}, address: address, outcome: make(chan error, 1)}
 }
 
-func (p *parcel) enter(tx *sdk.Tx, to sdk.Rel) error {
+func (p *parcel) enter(tx *sdk.Tx, to sdk.Rel) {
 	for _, each := range p.pieces {
-		content := p.content(each.span)
-		f := tx.Receive(p.address, content.Data)
-		if content.Large != nil {
-			if err := f.Write(func(w io.Writer) error { return copyAll(w, content.Large) }); err != nil {
-				return err
-			}
-		}
+		f := p.receive(tx, p.address, each.span)
 		for _, a := range each.attributes {
 			f.Set(a.Name, a.Value)
 		}
 		f.SetAll(p.shared)
 		f.Route(to)
 	}
-	return nil
-}
-
-func copyAll(w io.Writer, from *io.SectionReader) error {
-	_, err := io.CopyN(w, from, from.Size())
-	return err
 }
 
 type attributes []record.Attribute

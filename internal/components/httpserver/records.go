@@ -16,7 +16,7 @@ import (
 func (p *parcel) rewrite(ctx context.Context, from record.ReaderService, to record.WriterService) error {
 	received := p.spool
 	defer received.discard()
-	p.spool = spool{memory: inMemory}
+	p.spool = spool{env: received.env, memory: inMemory}
 
 	in := received.content(p.pieces[0].span)
 	in.Attributes = p.shared
@@ -39,7 +39,7 @@ func (p *parcel) rewrite(ctx context.Context, from record.ReaderService, to reco
 	p.pieces[0].span = span{0, p.size}
 	p.pieces[0].attributes = append(p.pieces[0].attributes, described...)
 	p.pieces[0].attributes.add("record.count", strconv.Itoa(count))
-	return nil
+	return p.finish()
 }
 
 func copyRecords(writer record.Writer, reader record.Reader) (count int, err error) {

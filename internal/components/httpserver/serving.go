@@ -27,7 +27,7 @@ type Serving struct {
 	MaxBody sdk.Size `prop:"Maximum Request Size" default:"1 GB" min:"1 B"`
 	// The largest body of the type multipart/form-data.
 	MaxForm sdk.Size `prop:"Multipart Request Max Size" was:"multipart-request-max-size" default:"1 MB" min:"1 B"`
-	// How much of such a body stays in memory. A larger one goes through a temporary file.
+	// How much of such a body stays in memory. A larger one goes straight to the data folder.
 	FormMemory sdk.Size `prop:"Multipart Read Buffer Size" was:"multipart-read-buffer-size" default:"512 KB" max:"1 GB"`
 	// How long a client may take over its headers, over each 16 KB of a body or an answer, and between requests.
 	Timeout time.Duration `prop:"Client Timeout" default:"30 sec" min:"100 ms"`
@@ -109,8 +109,11 @@ func (s *Serving) read(into *parcel, r *http.Request, body io.Reader, expected i
 		return into.readParts(r, body)
 	}
 	whole, err := into.add(body, expected)
+	if err != nil {
+		return err
+	}
 	into.pieces = []piece{{span: whole}}
-	return err
+	return into.finish()
 }
 
 func (s *Serving) answer(w http.ResponseWriter, status int) io.Writer {

@@ -2,8 +2,9 @@ package httpserver
 
 import (
 	"io"
-	"os"
 
+	"github.com/weirflow/weir/internal/kit/inside"
+	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/record"
 )
 
@@ -12,10 +13,10 @@ const inMemory = 256 << 10
 
 // A spool holds a body between a client and a transaction, so that the flow never waits for a client.
 type spool struct {
+	env    *sdk.Env
 	memory int64
 	data   []byte
-	file   *os.File
-	named  bool // the file could not be removed while open
+	file   *inside.Staged
 	size   int64
 }
 
@@ -36,10 +37,9 @@ func (s *spool) Write(p []byte) (int, error) {
 }
 
 func (s *spool) spill() (err error) {
-	if s.file, err = os.CreateTemp("", "weir-body-"); err != nil {
+	if s.file, err = inside.Stage(s.env); err != nil {
 		return err
 	}
-	s.named = os.Remove(s.file.Name()) != nil // so that a crash leaves nothing
 	_, err = s.file.Write(s.data)
 	s.data = nil
 	return err
@@ -63,6 +63,16 @@ func (s *spool) add(r io.Reader, expected int64) (span, error) {
 	return span{start, size}, err
 }
 
+// finish follows the last write, and comes before any use of the content.
+func (s *spool) finish() error {
+	if s.file == nil {
+		return nil
+	} else if err := s.file.Finish(); err != nil {
+		return notSaved(err)
+	}
+	return nil
+}
+
 func (s *spool) content(at span) record.Input {
 	if s.file != nil {
 		return record.Input{Large: io.NewSectionReader(s.file, at.start, at.size)}
@@ -71,12 +81,18 @@ func (s *spool) content(at span) record.Input {
 	return record.Input{Data: s.data[at.start:end:end]}
 }
 
-func (s *spool) discard() {
+func (s *spool) receive(tx *sdk.Tx, address string, at span) *sdk.File {
 	if s.file == nil {
-		return
+		return tx.Receive(address, s.content(at).Data)
 	}
-	if _ = s.file.Close(); s.named {
-		_ = os.Remove(s.file.Name())
+	f := tx.Receive(address, nil)
+	s.file.Give(f, at.start, at.size)
+	return f
+}
+
+func (s *spool) discard() {
+	if s.file != nil {
+		s.file.Release()
+		s.file = nil
 	}
-	s.file = nil
 }

@@ -1,6 +1,7 @@
 package httpserver
 
 import (
+	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -25,11 +26,14 @@ type Exchange struct {
 
 // An answer is what HandleHttpResponse has for a client.
 type answer struct {
-	spool
-	status int
-	header http.Header
-	saved  chan error // gets nil once it may be sent
+	status  int
+	header  http.Header
+	content io.ReadCloser
+	size    int64
+	saved   chan error // gets nil once it may be sent
 }
+
+func (a *answer) close() { _ = a.content.Close() } // it was only read
 
 // StandardHttpContextMap holds the requests that HandleHttpRequest has received, until HandleHttpResponse answers them.
 // They are connections, so none outlasts a restart.

@@ -1,5 +1,5 @@
-// Package inside gives Weir's own steps what the public SDK does not promise: the built-in cache, parked FlowFiles, and
-// a view of the queues after the step. None of it reaches a plug-in.
+// Package inside gives Weir's own steps what the public SDK does not promise: the built-in cache, parked FlowFiles,
+// staged content, and a view of the queues after the step. None of it reaches a plug-in.
 package inside
 
 import (
