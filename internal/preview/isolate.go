@@ -96,6 +96,8 @@ func keepApart(p *plan.Plan) {
 	for i, s := range p.Services {
 		if s.Component.Implements(reflect.TypeFor[sdk.Cache]()) {
 			p.Services[i] = plan.Service{Unit: plan.Unit{ID: s.ID, Name: s.Name}, Provided: &emptyCache{values: map[string][]byte{}}}
+		} else if usesRefreshToken(s.Unit) {
+			p.Services[i] = plan.Service{Unit: plan.Unit{ID: s.ID, Name: s.Name}, Provided: noTokens{s.Name}}
 		}
 	}
 }

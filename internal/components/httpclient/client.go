@@ -8,11 +8,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"slices"
-
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/weirflow/weir/internal/kit/network"
 	"github.com/weirflow/weir/sdk"
@@ -113,11 +110,6 @@ func (c *client) httpProxy(server *url.URL) *url.URL {
 		}
 	}
 	return nil
-}
-
-func newJar() http.CookieJar {
-	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it never fails
-	return jar
 }
 
 func userAgent(set string) string { return cmp.Or(set, "Weir") }

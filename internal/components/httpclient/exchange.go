@@ -3,6 +3,7 @@ package httpclient
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -27,10 +28,18 @@ func wasClosedIdle(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "server closed idle connection")
 }
 
+// neverArrived tells that the server cannot have read a whole request. By TLS 1.3 it refuses a client's certificate only
+// once the client has begun to send.
+func neverArrived(err error) bool {
+	op, byOperation := errors.AsType[*net.OpError](err)
+	return wasClosedIdle(err) || byOperation && op.Op == "write" || network.Misconfigured(err) && strings.Contains(err.Error(), "certificate")
+}
+
 func (c *client) roundTrip(ctx context.Context, r *request, h header) (*reply, error) {
 	var conn atomic.Pointer[net.Conn]
+	var begun atomic.Bool
 	var wire overheard
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { begun.Store(true) }, GotConn: func(got httptrace.GotConnInfo) {
 		conn.Store(&got.Conn)
 		if tapped, ok := got.Conn.(*tap); ok {
 			tapped.listener.Store(&wire)
@@ -51,7 +60,7 @@ func (c *client) roundTrip(ctx context.Context, r *request, h header) (*reply, e
 	body.aside(func() { response, err = c.transport.RoundTrip(out) }) //nolint:bodyclose // the reply closes it
 	head := wire.end()
 	if err != nil {
-		sent := body.end() && conn.Load() != nil && !wasClosedIdle(err)
+		sent := body.end() && begun.Load() && !neverArrived(err)
 		r.mayHaveActed = r.mayHaveActed || sent && !r.repeatable()
 		return nil, err
 	}

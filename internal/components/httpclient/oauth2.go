@@ -3,15 +3,16 @@ package httpclient
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
 
 	"github.com/weirflow/weir/internal/kit/network"
 	"github.com/weirflow/weir/sdk"
@@ -30,7 +31,7 @@ type StandardOauth2AccessTokenProvider struct {
 	User string `prop:"Username,env" was:"service-user-name" when:"Grant Type=password"`
 	// That user's password.
 	Password sdk.Secret `prop:"Password" was:"service-password" when:"Grant Type=password"`
-	// The refresh token to start with. If the server replaces it at each use, it works only until the next restart.
+	// The refresh token to start with. If the server replaces it at each use, it works only until the next restart or edit.
 	RefreshToken sdk.Secret `prop:"Refresh Token,env" was:"refresh-token" when:"Grant Type=refresh_token"`
 	// The client's name at the server.
 	ClientID string `prop:"Client ID,optional,env" was:"client-id"`
@@ -155,8 +156,7 @@ func (s *StandardOauth2AccessTokenProvider) ask(ctx context.Context, form url.Va
 	r := &request{method: http.MethodPost, url: s.endpoint}
 	err := s.addParameters(form)
 	if err == nil {
-		r.header, r.body = r.header.with("Content-Type", "application/x-www-form-urlencoded").with("Accept", "application/json"), textPayload(form.Encode())
-		err = s.exchange(ctx, r)
+		err = s.exchange(ctx, form)
 	}
 	if err == nil {
 		return nil
@@ -191,39 +191,23 @@ func (s *StandardOauth2AccessTokenProvider) addParameters(form url.Values) error
 	return nil
 }
 
-// grant is a server's answer, by RFC 6749, sections 5.1 and 5.2.
-type grant struct {
-	Access      string      `json:"access_token"`
-	Refresh     string      `json:"refresh_token"`
-	Life        json.Number `json:"expires_in"` // some servers quote it
-	Error       string      `json:"error"`
-	Description string      `json:"error_description"`
-}
-
-func (s *StandardOauth2AccessTokenProvider) exchange(ctx context.Context, r *request) error {
+func (s *StandardOauth2AccessTokenProvider) exchange(ctx context.Context, form url.Values) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*tokenTimeout) // every worker waits, so an answer must not trickle
+	defer cancel()
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: tokenTransport{s.client}})
 	asked := time.Now()
-	answer, err := s.client.do(ctx, r)
+	// Only this of the library's grants takes further parameters, and it lets them replace the grant_type. The client's
+	// secret is left to the form or the signer: in a header the library would escape it, which NiFi does not.
+	grant := clientcredentials.Config{TokenURL: s.endpoint.String(), EndpointParams: form, AuthStyle: oauth2.AuthStyleInParams}
+	token, err := grant.Token(ctx)
 	if err != nil {
-		return err
-	}
-	defer answer.close()
-	body, err := io.ReadAll(answer.body)
-	if err != nil {
-		return err
-	}
-	// No error quotes the body, which may hold a token.
-	var got grant
-	malformed := json.Unmarshal(body, &got) != nil
-	if !answer.ok() || got.Error != "" {
-		return answer.refusal(strings.NewReader(got.Error + " " + got.Description))
-	} else if malformed || got.Access == "" {
-		return errors.New("the answer is not JSON with an access_token")
+		return withoutSecrets(err)
 	}
 	life := s.DefaultLife
-	if seconds, err := got.Life.Float64(); err == nil && seconds > 0 {
-		life = time.Duration(min(seconds, 1<<31) * float64(time.Second))
+	if token.Expiry.After(asked) {
+		life = time.Until(token.Expiry)
 	}
-	s.access, s.refresh = got.Access, cmp.Or(got.Refresh, s.refresh)
+	s.access, s.refresh = token.AccessToken, cmp.Or(token.RefreshToken, s.refresh)
 	s.renewAt = asked.Add(life - max(s.RefreshWindow, min(life/10, 10*time.Second)))
 	return nil
 }

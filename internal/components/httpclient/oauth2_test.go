@@ -101,3 +101,25 @@ func TestVerifyDoesNotUseUpARefreshToken(t *testing.T) {
 	equal(t, "verified", invoke(t, at.url, signedBy(at, props{"Grant Type": "refresh_token", "Refresh Token": "first"})).Verify(), nil)
 	equal(t, "requests", len(at.seen()), 0)
 }
+
+func TestATokenThatComesAsAForm(t *testing.T) {
+	at := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", formType+"; charset=utf-8")
+		say(w, "access_token=t&token_type=bearer")
+	})
+	invoke(t, serve(t, showsToken).url, signedBy(at, byClient)).Put("a").Run().Want("Response", "t")
+}
+
+func TestAnIssuerThatHangsUpIsWaitedFor(t *testing.T) {
+	var asked atomic.Int32
+	at := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if asked.Add(1) == 1 {
+			w.Header().Set("Content-Length", "100")
+		}
+		say(w, `{"access_token":"t"}`)
+	})
+	r := invoke(t, serve(t, showsToken).url, signedBy(at, merged(byClient, props{"Authorization Server URL": at.url + "?key=hidden"})))
+	r.Put("a").Run().Want("Response", "t")
+	contains(t, r.Log(), "get an access token")
+	equal(t, "the query shows", strings.Contains(r.Log(), "hidden"), false)
+}

@@ -40,6 +40,9 @@ type PostHTTP struct {
 	HeaderAttributes *java.Regex `prop:"Attributes to Send as HTTP Headers (Regex),optional" when:"Send as FlowFile=false"`
 	// The type of the content. If it is empty, application/octet-stream.
 	ContentType sdk.Expr[string] `prop:"Content-Type" default:"${mime.type}" when:"Send as FlowFile=false"`
+	// What comes of the status 500, by which a server may mean itself or the data. Wait tries again in place, so a
+	// FlowFile that always gets it holds up the rest. Fail sends that FlowFile to failure. Any other 5xx is waited out.
+	On500 string `prop:"Status 500 Strategy" default:"Wait" values:"Wait|Fail"`
 	server
 
 	// What the server took, and confirmed if it asks for that.
@@ -155,7 +158,9 @@ func (p *PostHTTP) post(ctx context.Context, what parcel) error {
 		return p.client.blame(r, err)
 	}
 	isHeld := answer.status == http.StatusSeeOther && answer.header.get("x-location-uri-intent") == "flowfile-hold"
-	if !isHeld && !answer.ok() {
+	if answer.status == http.StatusInternalServerError && p.On500 == "Fail" {
+		err = r.describe(answer.refusal(answer.body))
+	} else if !isHeld && !answer.ok() {
 		err = p.client.blame(r, answer.refusal(answer.body))
 	}
 	if answer.close(); isHeld {

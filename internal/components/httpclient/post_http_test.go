@@ -111,3 +111,20 @@ func TestAWrongAddressForPackagesStopsTheFlow(t *testing.T) {
 	result.WantNothing()
 	contains(t, err, "404 Not Found")
 }
+
+func TestAFlowFileThatAlwaysGets500CanFailAlone(t *testing.T) {
+	for _, packaged := range []bool{false, true} {
+		busy := once(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
+		s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if w.Header().Set("Accept", flowpack.V3.MIMEType()); strings.Contains(bodyOf(r), "POISON") {
+				w.WriteHeader(http.StatusInternalServerError)
+			} else if r.Method == http.MethodPost {
+				busy(w, r)
+			}
+		})
+		post(t, s.url, props{"Send as FlowFile": packaged, "Status 500 Strategy": "Fail"}).
+			Put("a").Put("POISON").Put("c").Run().Want("success", "a", "c").Want("failure", "POISON")
+	}
+	s := serve(t, once(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) }))
+	post(t, s.url).Put("a").Run().Want("success", "a")
+}

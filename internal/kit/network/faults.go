@@ -60,7 +60,7 @@ func passing(err error) bool {
 		}
 	}
 	// net/http exports no types for these.
-	for _, lost := range []string{"server closed idle connection", "transport connection broken", "http2: server sent GOAWAY", "http2: client connection", "stream error: stream ID"} {
+	for _, lost := range []string{"server closed idle connection", "transport connection broken", "GOAWAY", "http2: client conn", "stream error: stream ID"} {
 		if strings.Contains(err.Error(), lost) {
 			return true
 		}

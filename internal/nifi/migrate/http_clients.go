@@ -14,8 +14,8 @@ func httpClientFamily() family {
 			},
 			"GetHTTP": {differs("", "what NiFi remembers of the last fetch is not carried over, so the first poll fetches the content again")},
 			"PostHTTP": {
-				pastesIntoURL("URL"),
-				differs("", "a server that is down, or answers 429 or 5xx, is waited for, where NiFi routed to failure"),
+				pastesIntoURL("URL"), otherwise("Status 500 Strategy", "Fail"),
+				differs("", "a server that is down, or answers 408, 429 or a status above 500, is waited for, where NiFi routed to failure"),
 			},
 			"RestLookupService": {
 				pastesIntoURL("URL"),
