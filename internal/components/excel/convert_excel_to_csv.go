@@ -169,6 +169,7 @@ func (p *ConvertExcelToCSVProcessor) conversionOf(f *sdk.File) (*conversion, err
 		grid: excel.Grid{AsShown: p.AsShown, False: "0", True: "1"}, byFirstRow: p.Columns == "first row", withoutHeader: !p.Header,
 		defuse: p.EscapeFormulas == nil && p.Format == "excel" || p.EscapeFormulas != nil && *p.EscapeFormulas,
 	}
+	c.output.limit = max(leastOutputLimit, excel.MaxRatio*f.Size())
 	if p.BooleanWords {
 		c.grid.False, c.grid.True = "FALSE", "TRUE"
 	}

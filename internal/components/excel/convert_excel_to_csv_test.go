@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weirflow/weir/internal/testserver"
 	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
@@ -74,6 +75,15 @@ func TestTheCalendarAndTheKindOfFileDoNotChangeWhatIsShown(t *testing.T) {
 		if got := shown(name); got != want || !strings.Contains(got, "2024") {
 			t.Errorf("%s shows\n%s\nwant\n%s", name, got, want)
 		}
+	}
+}
+
+func TestASmallWorkbookCannotFillTheDisk(t *testing.T) {
+	testserver.Slow(t)
+	sheet := strings.Repeat(row(`<c t="s"><v>0</v></c>`), 5000)
+	workbook := book{strings: "<si><t>" + strings.Repeat("a", 30_000) + "</t></si>", sheets: []string{sheet, sheet}}.String()
+	if reason := converter(t).Put(workbook).Run().Want("success").One("failure").Reason; !strings.Contains(reason, "limit of 256 MB") {
+		t.Errorf("it failed because %s", reason)
 	}
 }
 

@@ -3,6 +3,7 @@ package excel
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -22,6 +23,23 @@ type conversion struct {
 	byFirstRow     bool
 	withoutHeader  bool
 	defuse         bool
+	output         bounded
+}
+
+// leastOutputLimit is what even the smallest workbook may give.
+const leastOutputLimit = 256 << 20
+
+// bounded limits all sheets together. A shared string, or one cell far to the right, can make each short row a long line.
+type bounded struct {
+	to             io.Writer
+	written, limit int64
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if b.written += int64(len(p)); b.written > b.limit {
+		return 0, fmt.Errorf("the CSV is larger than the limit of %d MB for a workbook of this size; look for a stray cell far to the right", b.limit>>20)
+	}
+	return b.to.Write(p)
 }
 
 var errSeenEnough = errors.New("the first row was read")
@@ -59,7 +77,8 @@ func (c *conversion) write(ctx context.Context, to io.Writer, sheet int) (rows i
 		return 0, err
 	}
 	line := record.Record{Schema: &record.Schema{Fields: make([]record.Field, width)}, Values: make([]record.Value, width)}
-	writer, err := c.writing.Open(record.Output{To: to}, line.Schema)
+	c.output.to = to
+	writer, err := c.writing.Open(record.Output{To: &c.output}, line.Schema)
 	if err != nil {
 		return 0, err
 	}
