@@ -3,7 +3,7 @@ package migrate
 // byteFamily has the steps that compress, unpack, encrypt and recode content.
 func byteFamily() family {
 	const limit = "Maximum Decompressed Size"
-	bounded := differs(limit, "a FlowFile may decompress to 200 times its size, or 256 MB, unless this is set higher; NiFi has no limit")
+	bounded := differs(limit, "a FlowFile fails if it decompresses to over 256 MB and 200 times its size, as a very repetitive log may, unless this is set higher; NiFi has no limit")
 	// NiFi 1 has no setting for lines, and breaks Base64 as e-mail does.
 	mailLines := when(not(isNever("Mode", "Encode")), otherwise("Line Output Mode", "MULTIPLE_LINES"), otherwise("Line Ending", "CRLF"))
 	return family{
