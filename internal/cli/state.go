@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weirflow/weir/internal/control"
 	"github.com/weirflow/weir/internal/engine"
+	"github.com/weirflow/weir/internal/flow"
 	"github.com/weirflow/weir/internal/term"
 	"github.com/weirflow/weir/internal/txn/cache"
 )
@@ -23,8 +26,11 @@ func (a *app) stateShowCommand() *cobra.Command {
 		Short: "Show the positions and other state that steps have saved",
 		Args:  takes(0, 1),
 	}
-	return a.onFlow(command, func(ctx context.Context, flow control.Flow, args []string) error {
-		values, err := stateOf(ctx, flow, args...)
+	return a.onFlow(command, func(ctx context.Context, f control.Flow, args []string) error {
+		values, err := f.State(ctx)
+		if len(args) > 0 {
+			_, values, err = stateOf(ctx, f, args[0])
+		}
 		if err != nil {
 			return err
 		}
@@ -41,18 +47,25 @@ func (a *app) stateShowCommand() *cobra.Command {
 	})
 }
 
-// stateOf returns the state of the given step or the entries of the given cache, or else all state.
-func stateOf(ctx context.Context, flow control.Flow, steps ...string) ([]engine.StateValue, error) {
-	for _, step := range steps {
-		if entries, err := flow.CacheEntries(ctx, step); len(entries) > 0 || err != nil || step == cache.FlowID {
-			return entries, err
-		}
-		if err := checkStep(ctx, flow, step); err != nil {
-			return nil, err
-		}
+// stateOf returns the state of a step or the entries of a built-in cache, with the id that the engine knows it by.
+func stateOf(ctx context.Context, f control.Flow, name string) (id string, values []engine.StateValue, err error) {
+	if namesCache(name) {
+		values, err = f.CacheEntries(ctx, name)
+		return name, values, err
 	}
-	values, err := flow.State(ctx)
-	return slices.DeleteFunc(values, func(v engine.StateValue) bool { return len(steps) > 0 && !slices.Contains(steps, v.Step) }), err
+	if noStep := checkStep(ctx, f, name); noStep != nil {
+		id = flow.ServicePrefix + name
+		if values, err = f.CacheEntries(ctx, id); len(values) == 0 {
+			err = cmp.Or(err, noStep)
+		}
+		return id, values, err
+	}
+	values, err = f.State(ctx)
+	return name, slices.DeleteFunc(values, func(v engine.StateValue) bool { return v.Step != name }), err
+}
+
+func namesCache(name string) bool {
+	return name == cache.FlowID || strings.HasPrefix(name, flow.ServicePrefix)
 }
 
 func (a *app) printState(values []engine.StateValue) {

@@ -78,7 +78,7 @@ func (a *app) stateResetCommand() *cobra.Command {
 }
 
 func (a *app) clearState(ctx context.Context, flow control.Flow, r reset) error {
-	values, err := stateOf(ctx, flow, r.step)
+	id, values, err := stateOf(ctx, flow, r.step)
 	if err != nil {
 		return err
 	}
@@ -86,8 +86,10 @@ func (a *app) clearState(ctx context.Context, flow control.Flow, r reset) error 
 	if err := a.confirm(r.yes, fmt.Sprintf("make %s forget its %s, and go on as if it had never run", r.step, saved)); err != nil {
 		return err
 	}
-	if err := flow.ClearState(ctx, r.step); err != nil {
-		return err
+	if len(values) > 0 || !namesCache(id) { // the engine knows no cache that was never written
+		if err := flow.ClearState(ctx, id); err != nil {
+			return err
+		}
 	}
 	if a.json {
 		return a.printJSON(map[string]any{"step": r.step, "cleared": len(values)})

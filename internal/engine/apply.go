@@ -134,8 +134,9 @@ func (f *flow) swap(ctx context.Context, c *change, o ApplyOptions) error {
 }
 
 func (f *flow) replacePlan(p *plan.Plan) {
-	old := f.links
+	old, before := f.links, f.plan
 	f.wire(p)
+	f.rouseRewired(before)
 	for id, q := range f.queues.Queues() {
 		if f.links[id] == nil && q != f.errors {
 			f.queues.Discard(q)

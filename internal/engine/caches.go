@@ -51,7 +51,7 @@ func withoutCaches(values map[string][]byte) map[string][]byte {
 }
 
 func (f *flow) cacheSaver(id string) cache.Save {
-	return func(name string, row []byte) { f.saved.putBrief(keyCache, id, name, row, f.lastCut) }
+	return func(name string, row []byte) { f.saved.putBrief(keyCache, id, name, row) }
 }
 
 // commitCache is part of a commit.

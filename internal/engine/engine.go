@@ -103,6 +103,8 @@ type RunOptions struct {
 	Begun func()
 
 	patient bool // it waits for a step that is paused or stopped
+	// repeats says that a schedule brings another run after this one.
+	repeats bool
 }
 
 func (o RunOptions) begin() {

@@ -30,22 +30,32 @@ func (f *flow) expire(s *step, entries []queue.Entry, now time.Time) []queue.Ent
 	if !slices.ContainsFunc(s.inputs, func(l *link) bool { return l.spec.Expire > 0 }) {
 		return entries
 	}
-	trace := tracer{Batch: provenance.Batch{Step: s.id, Time: now}}
+	var expired []queue.Entry
 	kept := slices.DeleteFunc(entries, func(e queue.Entry) bool {
 		if !f.links[f.queues.QueueOf(e.ID).ID()].expired(e, now) {
 			return false
 		}
-		f.queues.Done(e)
-		trace.add(provenance.Expire, "", "", e.File.ID)
+		expired = append(expired, e)
 		return true
 	})
-	if expired := len(entries) - len(kept); expired > 0 {
-		f.saved.count(s.id, counterExpired, int64(expired))
-		f.record(&trace)
-		s.admitted(false)
-		f.afterCommit()
-	}
+	f.dropExpired(s, expired, now)
 	return kept
+}
+
+func (f *flow) dropExpired(s *step, taken []queue.Entry, now time.Time) {
+	if len(taken) == 0 {
+		return
+	}
+	trace := tracer{Batch: provenance.Batch{Step: s.id, Time: now}}
+	for _, e := range taken {
+		f.queues.Done(e)
+		trace.add(provenance.Expire, "", "", e.File.ID)
+	}
+	f.endWaits(s, taken)
+	f.saved.count(s.id, counterExpired, int64(len(taken)))
+	f.record(&trace)
+	s.admitted(false)
+	f.afterCommit()
 }
 
 func (f *flow) watchExpiry(l *link) {

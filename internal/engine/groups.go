@@ -110,7 +110,7 @@ func (f *flow) flushShutIn(g *group) {
 		case !g.contains(s) || g.hasPort(s, plan.OutputPort):
 		case s.kind() == decl.Source, r != nil && (r.busy || r.flush || r.holding > 0 && !r.wakeAt.IsZero()):
 			return // more may yet come
-		case first == nil && r != nil && r.holding > 0 && !r.flushed:
+		case first == nil && r != nil && r.holding > 0 && !r.flushed && !f.fedBySleepers(s, g):
 			first = r
 		}
 	}

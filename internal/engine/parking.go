@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,7 +16,8 @@ const maxParked = 100_000
 // parking is a runner's parked inputs, which txn.Park describes.
 type parking struct {
 	lines    map[string]map[string]*line // by key and name
-	sleepers *ranked.Heap[*sleeper]      // by deadline; nil until there is one
+	sleepers *ranked.Heap[*sleeper]      // by until; nil until there is one
+	byEntry  map[uint64]*sleeper
 	stirred  map[string]struct{}
 	shown    []string // stirred keys that the open transaction was given
 	cutShort map[uint64]bool
@@ -32,19 +31,15 @@ type line struct {
 
 type sleeper struct {
 	queue.Entry
-	line    *line
-	until   time.Time
-	presses bool
+	line            *line
+	until, deadline time.Time
+	presses         bool
+	lapses          bool // until is when a queue's expiry drops it
 
 	linePlace, deadlinePlace int32
 }
 
-func (p *parking) count() int {
-	if p.sleepers == nil {
-		return 0
-	}
-	return p.sleepers.Len()
-}
+func (p *parking) count() int { return len(p.byEntry) }
 
 // grant carries out a committed transaction's wishes.
 func (r *runner) grant(wishes []txn.Wish, now time.Time) {
@@ -69,10 +64,7 @@ func (r *runner) grant(wishes []txn.Wish, now time.Time) {
 				r.stir(key)
 			}
 		case txn.CutShort:
-			for p.count() > 0 {
-				p.cutShort[p.sleepers.First().ID] = true
-				r.rouse(p.sleepers.First())
-			}
+			r.cutSleepShort()
 		}
 	}
 }
@@ -80,15 +72,39 @@ func (r *runner) grant(wishes []txn.Wish, now time.Time) {
 func (r *runner) putToSleep(e queue.Entry, park txn.Park, now time.Time) {
 	f, p := r.flow, &r.parking
 	if p.sleepers == nil {
-		p.lines, p.stirred, p.cutShort = map[string]map[string]*line{}, map[string]struct{}{}, map[uint64]bool{}
+		p.lines, p.byEntry = map[string]map[string]*line{}, map[uint64]*sleeper{}
+		p.stirred, p.cutShort = map[string]struct{}{}, map[uint64]bool{}
 		p.sleepers = ranked.New(func(a, b *sleeper) bool { return a.until.Before(b.until) }, func(s *sleeper) *int32 { return &s.deadlinePlace })
 		f.run.parkers = append(f.run.parkers, r)
 	}
-	s := &sleeper{line: r.lineFor(e, park), until: park.Until, presses: park.Presses || p.count() >= maxParked}
+	s := &sleeper{line: r.lineFor(e, park), until: park.Until, deadline: park.Deadline, presses: park.Presses || p.count() >= maxParked}
 	s.Entry = f.queues.Park(e, s.presses)
+	s.heedExpiry(f.links[f.queues.QueueOf(e.ID).ID()])
+	s.heedExpiry(r.loopOf(park))
+	p.byEntry[e.ID] = s
 	s.line.sleepers.Add(s)
 	p.sleepers.Add(s)
-	f.saved.beginWait(r.step.id, e.ID, now, f.lastCut)
+	f.saved.beginWait(r.step.id, e.ID, now)
+}
+
+// loopOf returns the link that the sleep stands for, or nil.
+func (r *runner) loopOf(park txn.Park) *link {
+	if loop := r.step.routes[park.Loop]; loop != nil {
+		for _, l := range loop.links {
+			if l.inCycle {
+				return l
+			}
+		}
+	}
+	return nil
+}
+
+func (s *sleeper) heedExpiry(l *link) {
+	if l != nil && l.spec.Expire > 0 {
+		if end := time.UnixMilli(s.File.Entered).Add(l.spec.Expire); end.Before(s.until) {
+			s.until, s.lapses = end, true
+		}
+	}
 }
 
 func (r *runner) lineFor(e queue.Entry, park txn.Park) *line {
@@ -97,8 +113,8 @@ func (r *runner) lineFor(e queue.Entry, park txn.Park) *line {
 		return l
 	}
 	l := &line{Line: txn.Line{Key: strings.Clone(park.Key), Name: park.Name}, order: r.flow.queues.QueueOf(e.ID).Order()}
-	if loop := r.step.routes[park.Loop]; loop != nil && len(loop.links) > 0 && loop.links[0].queue.Prioritized() {
-		l.order = loop.links[0].queue.Order()
+	if loop := r.loopOf(park); loop != nil && loop.queue.Prioritized() {
+		l.order = loop.queue.Order()
 	}
 	l.sleepers = ranked.New(func(a, b *sleeper) bool { return l.order.Before(a.Entry, b.Entry) }, func(s *sleeper) *int32 { return &s.linePlace })
 	if p.lines[l.Key] == nil {
@@ -109,7 +125,14 @@ func (r *runner) lineFor(e queue.Entry, park txn.Park) *line {
 }
 
 func (r *runner) rouse(s *sleeper) {
+	r.endSleep(s)
+	r.flow.queues.Return(s.Entry)
+}
+
+// endSleep leaves the entry taken.
+func (r *runner) endSleep(s *sleeper) {
 	p, l := &r.parking, s.line
+	delete(p.byEntry, s.ID)
 	p.sleepers.Remove(s)
 	if l.sleepers.Remove(s); l.sleepers.Len() == 0 {
 		if delete(p.lines[l.Key], l.Name); len(p.lines[l.Key]) == 0 {
@@ -120,11 +143,18 @@ func (r *runner) rouse(s *sleeper) {
 	r.flow.queues.Unpark(s.Entry, s.presses)
 }
 
-// rouseOverdue brings back those whose time is up.
+// rouseOverdue brings back those whose time is up, and drops those that a queue expires.
 func (r *runner) rouseOverdue(now time.Time) {
+	var lapsed []queue.Entry
 	for p := &r.parking; p.count() > 0 && !p.sleepers.First().until.After(now); {
-		r.rouse(p.sleepers.First())
+		if s := p.sleepers.First(); s.lapses {
+			r.endSleep(s)
+			lapsed = append(lapsed, s.Entry)
+		} else {
+			r.rouse(s)
+		}
 	}
+	r.flow.dropExpired(r.step, lapsed, now)
 }
 
 // stir tells each step that waits for a key that it may have changed.
@@ -152,13 +182,8 @@ func (r *runner) wakeBy(at time.Time) {
 
 // settleParking follows each commit of the runner's.
 func (r *runner) settleParking(done []queue.Entry) {
-	f, p := r.flow, &r.parking
-	if kept := f.saved.steps[r.step.id]; kept != nil && len(kept.waits) > 0 {
-		for _, e := range done {
-			delete(p.cutShort, e.ID)
-			f.saved.endWait(r.step.id, e.ID, f.lastCut)
-		}
-	}
+	p := &r.parking
+	r.flow.endWaits(r.step, done)
 	for _, key := range p.shown {
 		r.stir(key)
 	}
@@ -169,109 +194,29 @@ func (r *runner) settleParking(done []queue.Entry) {
 	}
 }
 
-// returnParked is for a runner that stops. It also forgets those that left their queue by other ways than the step.
-func (r *runner) returnParked() {
-	f := r.flow
-	for p := &r.parking; p.count() > 0; {
-		r.rouse(p.sleepers.First())
+// endWaits is for entries that have left a step's queues, in whatever way.
+func (f *flow) endWaits(s *step, gone []queue.Entry) {
+	if kept := f.saved.steps[s.id]; kept == nil || len(kept.waits) == 0 {
+		return
 	}
-	r.parking, f.run.parkers = parking{}, slices.DeleteFunc(f.run.parkers, func(other *runner) bool { return other == r })
-	if kept := f.saved.steps[r.step.id]; kept != nil {
-		for id := range kept.waits {
-			if !f.queues.Live(id) {
-				f.saved.endWait(r.step.id, id, f.lastCut)
-			}
+	for _, e := range gone {
+		if f.saved.endWait(s.id, e.ID); s.runner != nil {
+			delete(s.runner.parking.cutShort, e.ID)
 		}
 	}
 }
 
-// sleepy returns the step that a run's end should flush for its parked inputs, and whether any waits on although it was.
-func (f *flow) sleepy() (first *step, waitsOn bool) {
-	for _, s := range f.ordered {
-		switch r := s.runner; {
-		case r == nil || r.parking.count() == 0 || f.pauseReason(s) != "":
-		case r.flushed:
-			waitsOn = true
-		case first == nil && !r.flush:
-			first = s
-		}
-	}
-	return first, waitsOn
-}
-
-func (s *saved) beginWait(id string, entry uint64, now time.Time, cut uint64) {
+func (s *saved) beginWait(id string, entry uint64, now time.Time) {
 	step := s.step(id)
 	if _, begun := step.waits[entry]; !begun {
 		step.waits[entry] = now.UnixMilli()
-		s.putBrief(keyWait, id, strconv.FormatUint(entry, 10), strconv.AppendInt(nil, now.UnixMilli(), 10), cut)
+		s.putBrief(keyWait, id, strconv.FormatUint(entry, 10), strconv.AppendInt(nil, now.UnixMilli(), 10))
 	}
 }
 
-func (s *saved) endWait(id string, entry, cut uint64) {
+func (s *saved) endWait(id string, entry uint64) {
 	if _, begun := s.step(id).waits[entry]; begun {
 		delete(s.step(id).waits, entry)
-		s.putBrief(keyWait, id, strconv.FormatUint(entry, 10), nil, cut)
+		s.putBrief(keyWait, id, strconv.FormatUint(entry, 10), nil)
 	}
-}
-
-// stepHost is the host of a runner.
-type stepHost struct{ *host }
-
-var _ txn.StepHost = stepHost{}
-
-func (h stepHost) Course(relationship string) txn.Course {
-	h.flow.mu.Lock()
-	defer h.flow.mu.Unlock()
-	switch to := h.runner.step.routes[relationship]; {
-	case to == nil || !to.loops:
-		return txn.Away
-	case to.toErrors || len(to.steps) > 1 || to.steps[0] != h.runner.step:
-		return txn.Round
-	}
-	return txn.Straight
-}
-
-func (h stepHost) Room(relationship string) int64 {
-	h.flow.mu.Lock()
-	defer h.flow.mu.Unlock()
-	return h.runner.step.routes[relationship].room()
-}
-
-func (h stepHost) Waited(f *txn.File) (since time.Time, cutShort bool) {
-	h.flow.mu.Lock()
-	defer h.flow.mu.Unlock()
-	if millis, begun := h.flow.saved.step(h.id).waits[f.Entry()]; begun {
-		since = time.UnixMilli(millis)
-	}
-	return since, h.runner.parking.cutShort[f.Entry()]
-}
-
-func (h stepHost) Behind(f *txn.File, at txn.Line) bool {
-	h.flow.mu.Lock()
-	defer h.flow.mu.Unlock()
-	l := h.runner.parking.lines[at.Key][at.Name]
-	return l != nil && l.order.Before(l.sleepers.First().Entry, entryOf(f))
-}
-
-func (h stepHost) Stirred() (lines []txn.Line) {
-	h.flow.mu.Lock()
-	defer h.flow.mu.Unlock()
-	p := &h.runner.parking
-	for key := range p.stirred {
-		if len(lines) >= maxBatch {
-			break
-		}
-		delete(p.stirred, key)
-		p.shown = append(p.shown, key)
-		for _, name := range slices.Sorted(maps.Keys(p.lines[key])) {
-			lines = append(lines, txn.Line{Key: key, Name: name})
-		}
-	}
-	return lines
-}
-
-func (h stepHost) Parked() int {
-	h.flow.mu.Lock()
-	defer h.flow.mu.Unlock()
-	return len(h.runner.parking.lines)
 }

@@ -180,8 +180,12 @@ func (f *flow) remove(name plan.Queue, entries []Entry) []Entry {
 	if err != nil {
 		return nil // an edit has moved or discarded them
 	}
-	entries = q.Remove(entries)
-	if l := f.links[q.ID()]; l != nil {
+	l := f.links[q.ID()]
+	if l != nil && l.to.runner != nil {
+		l.to.runner.rouseAmong(entries)
+	}
+	if entries = q.Remove(entries); l != nil {
+		f.endWaits(l.to, entries)
 		l.to.admitted(false)
 		if consumer := l.to.runner; consumer != nil {
 			consumer.wake() // it may be waiting for the penalty of one of them

@@ -28,8 +28,9 @@ type run struct {
 	halted   error
 	ending   bool
 	number   int64
-	finished bool // it reached its end
-	forOnce  bool // it lasts only for a RunOnce, while the flow stands still
+	finished bool      // it reached its end
+	forOnce  bool      // it lasts only for a RunOnce, while the flow stands still
+	resumes  time.Time // when the next run begins, as last worked out for parked inputs; zero if none does
 
 	version  uint64               // rises when queues change, to outdate each memo
 	active   int                  // runners that work, or wait for something that is sure to come
@@ -168,14 +169,17 @@ func (f *flow) idle() bool {
 		}
 	}
 	// Bins go first, as what they release may be what a parked FlowFile waits for.
-	sleepy, waitsOn := f.sleepy()
-	holder = cmp.Or(holder, sleepy)
+	sleepers := f.sleepersAtEnd()
+	holder = cmp.Or(holder, sleepers.flush)
+	if sleepers.remain && !slices.ContainsFunc(f.ordered, f.strands) {
+		stuck = nil // they, and what they hold back, stay for the next run
+	}
 	switch {
 	case holder != nil && f.sourcesEnded() && !slices.ContainsFunc(f.ordered, f.strands):
 		holder.runner.flush = true
 		holder.runner.wake()
 		return false
-	case waitsOn, sleepy != nil && !f.sourcesEnded(): // its time will be up, and that may make room
+	case sleepers.waitsOn, sleepers.flush != nil && !f.sourcesEnded(): // its time will be up, and that may make room
 		return false
 	case stuck != nil && f.run.patient && slices.ContainsFunc(f.ordered, f.awaitsPerson):
 		return false

@@ -175,7 +175,7 @@ func (r *runner) finish(ctx context.Context) bool {
 // runOnSchedule runs the flow to its end at each of the plan's times. One run follows another, so none overlap, and a
 // time that passes during a run is not made up for.
 func (e *Engine) runOnSchedule(ctx context.Context, o RunOptions) error {
-	o.UntilIdle, o.patient = true, true
+	o.UntilIdle, o.patient, o.repeats = true, true, true
 	defer e.nextRun.Store(nil)
 	for {
 		due, comes, err := e.current.Load().nextRunTime(time.Now())
@@ -206,13 +206,22 @@ func (e *Engine) runOnSchedule(ctx context.Context, o RunOptions) error {
 func (f *flow) nextRunTime(now time.Time) (_ time.Time, comes bool, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	schedule, runs := f.plan.Settings.Run, f.saved.runs
-	switch {
-	case f.saved.openRun() != nil || schedule.Cron == "" && len(runs) == 0:
+	switch runs := f.saved.runs; {
+	case f.saved.openRun() != nil || f.plan.Settings.Run.Cron == "" && len(runs) == 0:
 		return now, true, nil
-	case schedule.Cron == "":
+	case len(runs) == 0:
+		return f.runTimeAfter(now, now)
+	default:
+		return f.runTimeAfter(runs[len(runs)-1].Started, now)
+	}
+}
+
+// runTimeAfter is the time of the run that follows the one which started then.
+func (f *flow) runTimeAfter(started, now time.Time) (_ time.Time, comes bool, err error) {
+	schedule := f.plan.Settings.Run
+	if schedule.Cron == "" {
 		every := *cmp.Or(schedule.Every, new(time.Duration))
-		return slices.MinFunc([]time.Time{runs[len(runs)-1].Started, now}, time.Time.Compare).Add(every), true, nil
+		return slices.MinFunc([]time.Time{started, now}, time.Time.Compare).Add(every), true, nil
 	}
 	next, err := schedule.Next()
 	if err != nil {

@@ -50,9 +50,6 @@ type saved struct {
 	caches      map[string]*savedCache
 
 	changes map[string][]byte
-	// brief has the keys among changes that no checkpoint holds, as of the cut briefCut.
-	brief    map[string]struct{}
-	briefCut uint64
 }
 
 // outline is enough of the last plan to describe a flow that is not running.
@@ -157,22 +154,13 @@ func (s *saved) put(kind, step, name string, value []byte) {
 	s.changes[kind+separator+step+separator+name] = value
 }
 
-// putBrief is put for a key that is only added and removed. If both happen between two cuts, it is never written. cut is
-// the last one.
-func (s *saved) putBrief(kind, step, name string, value []byte, cut uint64) {
-	if s.brief == nil || s.briefCut != cut {
-		s.brief, s.briefCut = map[string]struct{}{}, cut
-	}
-	key := kind + separator + step + separator + name
-	if _, brief := s.brief[key]; brief && value == nil {
-		delete(s.brief, key)
+// putBrief is put for a key that is added once and removed once. If both happen between two cuts, it is never written.
+func (s *saved) putBrief(kind, step, name string, value []byte) {
+	if key := kind + separator + step + separator + name; value == nil && s.changes[key] != nil {
 		delete(s.changes, key)
-		return
+	} else {
+		s.changes[key] = value
 	}
-	if _, pending := s.changes[key]; value != nil && !pending {
-		s.brief[key] = struct{}{}
-	}
-	s.changes[key] = value
 }
 
 func (s *saved) putJSON(kind, step string, value any) { s.putNamedJSON(kind, step, "", value) }

@@ -173,6 +173,9 @@ func TestACacheCrosses(t *testing.T) {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	})
+	if got := answers(t, load(t, "tests", usualLimits).find("Remember"), compiledIn("BuiltInCache")); got != want {
+		t.Errorf("the built-in cache gave\n%s\nwant\n%s", got, want)
+	}
 }
 
 // Lines reads and writes a record for each line. It cannot read "unreadable", nor write "unwritable".

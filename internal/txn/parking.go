@@ -11,10 +11,11 @@ type Line struct{ Key, Name string }
 // Park is one input's sleep.
 type Park struct {
 	Line
-	Until time.Time
+	// It comes again at Until, and waits no longer than Deadline in all.
+	Until, Deadline time.Time
 	// Presses makes it count towards back pressure.
 	Presses bool
-	// Loop is a relationship whose queue's prioritizers, if it has any, order the line.
+	// Loop is a relationship whose queue the sleep stands for. Its prioritizers, if it has any, order the line.
 	Loop string
 }
 
@@ -65,7 +66,7 @@ const (
 	Seen                     // the stirred lines have been looked at
 	Stir                     // have every step look at its lines for a key
 	StirAll                  // look at all lines of this step
-	CutShort                 // bring back all, as if their time were up
+	CutShort                 // bring back all that no later run is in time for, as if their time were up
 )
 
 // Wish adds a wish.

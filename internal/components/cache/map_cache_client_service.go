@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/weirflow/weir/internal/components/cache/mapcache"
@@ -108,6 +109,9 @@ func (s *MapCacheClientService) mark(err error) error {
 	}
 	if err = fmt.Errorf("the cache server at %s: %w", s.address, err); errors.Is(err, mapcache.ErrTooLarge) {
 		return err
+	}
+	if errors.Is(err, syscall.ECONNREFUSED) { // many of NiFi's exports lack the server
+		err = fmt.Errorf("%w; run a MapCacheServer there, or make this service a BuiltInCache if no other flow shares it", err)
 	}
 	return unreachable(err)
 }

@@ -30,6 +30,7 @@ func TestAFlowStartsWithoutItsServerAndARequestIsTriedAgain(t *testing.T) {
 	with(t, client, nil, func(c sdk.Cache) {
 		err := c.Put(t.Context(), "k", nil)
 		says(t, err, "the cache server at localhost:")
+		says(t, err, "make this service a BuiltInCache")
 		equal(t, sdk.IsTransient(err), true)
 	})
 }

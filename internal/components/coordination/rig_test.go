@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/weirflow/weir/internal/components/cache"
+	"github.com/weirflow/weir/internal/components/merge"
 	"github.com/weirflow/weir/internal/components/text"
 	"github.com/weirflow/weir/internal/componenttest"
 	"github.com/weirflow/weir/internal/decl"
@@ -27,7 +28,7 @@ import (
 func TestCases(t *testing.T) { componenttest.Run(t, slices.Concat(Components(), cache.Components())) }
 
 func component(name string) sdk.Component {
-	all := slices.Concat(Components(), cache.Components(), text.Components(),
+	all := slices.Concat(Components(), cache.Components(), merge.Components(), text.Components(),
 		[]sdk.Component{sdk.Source[feed](), sdk.Sink[collect](), sdk.Transform[pass](), sdk.Service[lossy]()})
 	return all[slices.IndexFunc(all, func(c sdk.Component) bool { return decl.Handle(c).Component().Name == name })]
 }
@@ -41,7 +42,10 @@ type rig struct {
 	log    syncText
 	start  time.Time
 
+	takesOnlyWhatIsDue bool // so that a run can end before the script does
+
 	commits, values, segments atomic.Int64 // written by checkpoints
+	waits                     atomic.Int64 // saved times of first sleep
 	crashAt                   atomic.Int64 // the commit that loses power; after the write if it is even
 	calls                     atomic.Int64 // of pass
 
@@ -80,7 +84,8 @@ func (p *feed) Poll(ctx context.Context, tx *sdk.Tx) error {
 	rest := time.Hour
 	if next < len(r.script) {
 		rest = r.script[next].at - time.Since(r.start)
-	} else if tx.Env().UntilIdle() {
+	}
+	if tx.Env().UntilIdle() && (next == len(r.script) || r.takesOnlyWhatIsDue && rest > 0) {
 		return nil
 	}
 	select {
@@ -196,6 +201,11 @@ var errCrashed = errors.New("the test cut the power")
 
 func (w watched) Commit(c *store.Checkpoint) error {
 	w.values.Add(int64(len(c.Values)))
+	for key, value := range c.Values {
+		if strings.HasPrefix(key, "wait") {
+			w.waits.Add(map[bool]int64{true: 1, false: -1}[value != nil])
+		}
+	}
 	w.segments.Add(int64(len(c.Segments)))
 	number := w.commits.Add(1)
 	if number != w.crashAt.Load() {

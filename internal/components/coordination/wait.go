@@ -220,7 +220,7 @@ func (p *Wait) release(waiters []*waiter, s *signal, own *receipts) {
 }
 
 func (p *waitPass) route(key string, w *waiter) {
-	until, nextRound := w.started.Add(p.Expiration+time.Millisecond), w.slept.Add(p.rest(defaultRound))
+	until, nextRound := p.deadline(w), w.slept.Add(p.rest(defaultRound))
 	switch {
 	case w.released:
 		p.gone.add(key, w.File)
@@ -240,9 +240,15 @@ func (p *waitPass) route(key string, w *waiter) {
 }
 
 func (p *waitPass) park(key string, w *waiter, until time.Time) {
-	inside.File(w.File).Park(txn.Park{Line: w.need.line(key), Until: until, Presses: p.Mode == "keep", Loop: p.Wait.Wait.String()})
+	park := txn.Park{Line: w.need.line(key), Until: until, Deadline: p.deadline(w), Presses: p.Mode == "keep"}
+	if p.Mode != "keep" {
+		park.Loop = p.Wait.Wait.String()
+	}
+	inside.File(w.File).Park(park)
 	p.parked = true
 }
+
+func (p *Wait) deadline(w *waiter) time.Time { return w.started.Add(p.Expiration + time.Millisecond) }
 
 func (p *Wait) send(w *waiter, to sdk.Rel) {
 	for _, name := range slices.Sorted(maps.Keys(w.saw.Attributes)) {

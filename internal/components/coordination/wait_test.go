@@ -140,6 +140,7 @@ func TestARunThatEndsWhenIdleExpiresWhatCannotGetItsSignal(t *testing.T) {
 			r := waiting(t, loop).step("log", "pass", "Rig", "rig").play("x1 y1 +3s Y").boot()
 			r.must(r.untilIdle())
 			r.want("y1@3s x1:expired@3s")
+			equal(t, strings.Contains(r.log.tail(), `expire early" step=w id=w count=1`), true)
 		})
 	}
 }

@@ -15,12 +15,11 @@ func (s *Set) Park(e Entry, presses bool) Entry {
 	return Entry{ID: e.ID, File: stub(e.File)}
 }
 
-// Unpark puts what Park returned back in its place.
+// Unpark makes what Park returned a taken entry again.
 func (s *Set) Unpark(e Entry, presses bool) {
 	if q := s.QueueOf(e.ID); !presses {
 		q.held, q.heldBytes = q.held-1, q.heldBytes-e.File.Content.Size()
 	}
-	s.Return(e)
 }
 
 // Order returns the queue's order, which is nil for first in, first out.

@@ -81,14 +81,16 @@ func TestWhatIsKept(t *testing.T) {
 func TestTheStoredFormStays(t *testing.T) {
 	saved, limits := disk{}, OfFlow().Limits
 	saved.restore(t, limits).Apply([]Change{{"k", []byte("value"), 300}}, time.Unix(0, 200), saved.save)
-	if got := string(saved["\x00\x00\x00\x00\x00\x00\x00\xc8"]); got != "\xac\x02\x01kvalue" {
+	if got := string(saved["\x00\x00\x00\x00\x00\x00\x00\xc8"]); got != "\x01\xac\x02\x01kvalue" {
 		t.Errorf("%q", got)
 	}
 	if m := saved.restore(t, limits); m.Get("k", time.Unix(0, 499)) == nil || m.Get("k", time.Unix(0, 500)) != nil {
 		t.Error("it does not last for its life")
 	}
-	if New().Restore("12345678", []byte{0, 2, 'k'}) == nil {
-		t.Error("an entry that is cut short was taken")
+	for row, want := range map[string]string{"": "cut short", "\x01\x00\x02k": "cut short", "\x02\x00\x01k": "has layout 2"} {
+		if err := New().Restore("12345678", []byte(row)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v", row, err)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package cache
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -19,14 +20,21 @@ func (e *entry) rowName() string {
 	return string(binary.BigEndian.AppendUint64(nil, uint64(e.written)))
 }
 
-// row is the life in nanoseconds and the key's length, as unsigned varints, and then the key and the value.
+// layout numbers the form of a row.
+const layout = 1
+
+// row is the layout in one byte, the life in nanoseconds and the key's length as unsigned varints, the key and the value.
 func (e *entry) row() []byte {
-	row := binary.AppendUvarint(make([]byte, 0, 12+e.size()), uint64(e.life))
+	row := binary.AppendUvarint(append(make([]byte, 0, 13+e.size()), layout), uint64(e.life))
 	return append(append(binary.AppendUvarint(row, uint64(len(e.key))), e.key...), e.value...)
 }
 
 // Restore adds an entry from a checkpoint, before the map is first used.
 func (m *Map) Restore(name string, row []byte) error {
+	if len(row) > 0 && row[0] != layout {
+		return fmt.Errorf("an entry has layout %d, and this release of Weir reads only layout %d", row[0], layout)
+	}
+	row = row[min(len(row), 1):]
 	life, first := binary.Uvarint(row)
 	length, second := binary.Uvarint(row[max(first, 0):])
 	if len(name) != 8 || first <= 0 || second <= 0 || length > uint64(len(row)-first-second) {
