@@ -34,11 +34,12 @@ func passes(code int) bool {
 
 // needsAPerson tells whether every operation would fail so.
 func needsAPerson(code int) bool {
-	return slices.Contains([]int{
-		codeUnauthorized, 18, 8000, // no right, no login, or Atlas's word for both
-		73, 166, 13297, // a namespace that cannot be written to: reserved, a view, or a database in other capitals
-	}, code)
+	return slices.Contains([]int{codeUnauthorized, 18, 8000}, code) || // no right, no login, or Atlas's word for both
+		blamesNamespace(code)
 }
+
+// blamesNamespace tells of one that cannot be written to: reserved, a view, or a database in other capitals.
+func blamesNamespace(code int) bool { return code == 73 || code == 166 || code == 13297 }
 
 // classify marks the failure of a whole operation as one that passes, or else as one for a person.
 func classify(err error) error {

@@ -174,3 +174,17 @@ func TestAFaultOfTheSettingsFailsNoData(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAttributeThatNamesAnUnfitCollectionFailsOnlyItsFlowFile(t *testing.T) {
+	b := newBed(t)
+	b.command(`{create: "view", viewOn: "c"}`)
+	to := sdktest.Props{"Mongo Collection Name": "${to}"}
+	for _, r := range []*sdktest.Runner{
+		b.start(putMongo, to), b.start(putRecords, jsonReader(), to),
+		b.start(putMongo, to, sdktest.Props{"Mode": "update", "Update Query Key": "_id", "Upsert": true}),
+	} {
+		r.Put(`{"_id":1}`, "to", "view").Put(`{"_id":2}`, "to", "system.x").Put(`{"_id":3}`, "to", "c")
+		wantIn(t, r.Run().Want("failure", `{"_id":1}`, `{"_id":2}`).Files("failure")[0].Reason, "is a view")
+	}
+	b.want(`{"_id":3}`)
+}

@@ -75,10 +75,14 @@ type bulk struct {
 	// stops gives up the writes of a FlowFile that come after its first refusal.
 	stops      bool
 	repeatIsOK bool
+	// chosen says that attributes name the collection, so a fault of that is the FlowFile's.
+	chosen bool
 }
 
 func (p *Put) bulk(n namespace) bulk {
-	return bulk{collection: p.open(n, p.Concern.Value.WriteConcern), repeatIsOK: p.Repeated == "succeed"}
+	_, fixedDatabase := p.Database.Constant()
+	_, fixedCollection := p.Collection.Constant()
+	return bulk{collection: p.open(n, p.Concern.Value.WriteConcern), repeatIsOK: p.Repeated == "succeed", chosen: !fixedDatabase || !fixedCollection}
 }
 
 // send returns an error only for a fault that is not a document's.
@@ -109,6 +113,14 @@ func (b bulk) attempt(ctx context.Context, writes []*write, ordered bool) (*mong
 	result, err := b.BulkWrite(ctx, models, options.BulkWrite().SetOrdered(ordered).SetBypassDocumentValidation(b.bypass))
 	refusals, partial := errors.AsType[mongo.BulkWriteException](err)
 	switch {
+	case b.chosen && (slices.ContainsFunc(mongo.ErrorCodes(err), blamesNamespace) || len(refusals.WriteErrors) > 0 && blamesNamespace(refusals.WriteErrors[0].Code)):
+		if len(refusals.WriteErrors) > 0 {
+			err = refusals.WriteErrors[0].WriteError
+		}
+		for _, w := range writes {
+			w.done, w.refusal = true, fmt.Errorf("write to %s: %w", b.address, err)
+		}
+		return result, nil
 	case err != nil && !partial:
 		return nil, fmt.Errorf("write to %s: %w", b.address, classify(err))
 	case refusals.WriteConcernError != nil:
