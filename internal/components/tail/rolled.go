@@ -74,9 +74,12 @@ func (t *trail) relatives() (paths []string, err error) {
 	folder, own := filepath.Split(t.path)
 	entries, err := os.ReadDir(folder)
 	stem, _, _ := strings.Cut(own, ".")
+	if stem == "" || t.current == (position{}) && len(t.past) == 0 {
+		stem = own // only what was read can turn up under a looser name, and a thousand logs may share the stem
+	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if name == own || !strings.HasPrefix(name, cmp.Or(stem, own)) && !t.isRolled(name) {
+		if name == own || !strings.HasPrefix(name, stem) && !t.isRolled(name) {
 			continue
 		}
 		// A link would be a second name, and an archive beside its source is still being made.

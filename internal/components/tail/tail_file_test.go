@@ -288,6 +288,17 @@ func TestSeveralFiles(t *testing.T) {
 	d.want(r, "all of it\n")
 }
 
+func TestANewFileDoesNotOpenEveryLogBesideIt(t *testing.T) {
+	d := newFolder(t)
+	for _, name := range []string{"app.a.log", "app.a.log.1", "app.b.log"} {
+		d.put(name, "x\n")
+	}
+	fresh := (&TailFile{}).newTrail(d.at("app.a.log"))
+	if got, err := fresh.relatives(); err != nil || len(got) != 1 || got[0] != d.at("app.a.log.1") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestRolledFilesThatMatchTooAreNotReadTwice(t *testing.T) {
 	for _, pattern := range []props{rolling(), {}} {
 		d := newFolder(t)
