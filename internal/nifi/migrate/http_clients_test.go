@@ -10,6 +10,7 @@ func TestHTTPClientsDoAsInNiFi(t *testing.T) {
 		"HTTP URL=http://h/${id}", "Results In URL=Verbatim", "Fault Strategy=As NiFi", "Proxy Host=p", "Proxy Port=1", "X-Key=k")
 	wantProperties(t, migrated(component("lookup.RestLookupService", "1.28.1", "rest-lookup-url=http://h", "rest-lookup-basic-auth-username=u")),
 		"URL=http://h", "Authentication Strategy=BASIC", "Basic Authentication Username=u")
+	wantProperties(t, migrated(component("processors.standard.PostHTTP", "1.28.1", "URL=http://h")), "URL=http://h", "Status 500 Strategy=Fail")
 	if got := propertiesOf(migrated(component(invoke, "1.9.0", "Trusted Hostname=h")).Unsupported); got != "Trusted Hostname" {
 		t.Errorf("unsupported: %q", got)
 	}
