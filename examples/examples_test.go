@@ -108,13 +108,16 @@ func TestTheSampleOfPlacesIsTheOneThatTestsBuild(t *testing.T) {
 }
 
 func TestEveryWholeFlowInTheDocsPassesCheck(t *testing.T) {
-	t.Setenv("DB_PASSWORD", "unused")
+	variable := regexp.MustCompile(`\benv: (\w+)`)
 	pages, _ := filepath.Glob("../docs/*.md")
 	whole, count := regexp.MustCompile("(?s)```yaml\n(weir: .*?)```"), 0
 	for _, page := range append(pages, "../README.md") {
 		text, _ := os.ReadFile(page)
 		for _, block := range whole.FindAllSubmatch(text, -1) {
 			t.Run(filepath.Base(page), func(t *testing.T) {
+				for _, named := range variable.FindAllSubmatch(block[1], -1) {
+					t.Setenv(string(named[1]), "unused")
+				}
 				if bytes.Contains(block[1], []byte("\nfrom: ")) {
 					checkTask(t, block[1])
 				} else {
@@ -126,5 +129,34 @@ func TestEveryWholeFlowInTheDocsPassesCheck(t *testing.T) {
 	}
 	if count == 0 {
 		t.Error("the docs show no whole flow")
+	}
+}
+
+func TestAFlowTestFetchesNothing(t *testing.T) {
+	folder := t.TempDir()
+	for name, text := range map[string]string{
+		"fetch.yaml": `weir: 1
+name: fetch
+processors:
+  start: {type: GenerateFlowFile, routes: {success: s3}}
+  s3: {type: FetchS3Object, properties: {Bucket: orders, Endpoint Override URL: "http://127.0.0.1:1"}, routes: {success: hdfs}}
+  hdfs: {type: FetchHDFS, properties: {Name Nodes: "127.0.0.1:1", User Name: app}, routes: {success: mongo}}
+  mongo:
+    type: GetMongo
+    properties: {Mongo URI: "mongodb://127.0.0.1:1", Mongo Database Name: shop, Mongo Collection Name: orders}
+    routes: {success: drop}
+`,
+		"fetch.test.yaml": "tests: {mocked: {given: {start: {content: a}}, expect: {mongo -> success: {content: a}}}}",
+	} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	tests, problems := flowtest.Load(filepath.Join(folder, "fetch.test.yaml"), options(t))
+	if len(tests) != 1 {
+		t.Fatal(problems)
+	}
+	if result, err := tests[0].Run(t.Context(), time.Minute, slog.New(slog.DiscardHandler)); !result.Passed {
+		t.Errorf("%v %v", err, result.Failures)
 	}
 }

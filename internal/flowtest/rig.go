@@ -90,7 +90,9 @@ func (r *rig) has(name string) bool {
 	return slices.ContainsFunc(r.real, func(step plan.Step) bool { return step.Name == name })
 }
 
-func reachesOutside(c *decl.Component) bool { return c.Kind == decl.Source || c.OutsideEffects }
+func reachesOutside(c *decl.Component) bool {
+	return c.Kind == decl.Source || c.OutsideEffects || ReadsOwnServer(c)
+}
 
 func (r *rig) fail(line int, format string, args ...any) {
 	r.problems = append(r.problems, flow.Problem{File: r.suite.File, Line: line, Part: r.test.Name.Value, Message: fmt.Sprintf(format, args...)})

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/weirflow/weir/internal/decl"
 	"github.com/weirflow/weir/internal/plan"
 )
 
@@ -57,4 +58,10 @@ func (r *rig) refuseServers() {
 // Connects tells whether `weir check --connect` has anything to try for a service, other than this machine's files.
 func Connects(service plan.Unit) bool {
 	return service.Component.HasMethod("Verify") && !service.Component.Restricted
+}
+
+// ReadsOwnServer tells a step of Weir's that changes nothing outside, but connects by settings of its own, so that no
+// service gives it away.
+func ReadsOwnServer(step *decl.Component) bool {
+	return step.Plugin == nil && slices.Contains([]string{"FetchHDFS", "FetchS3Object", "GetMongo"}, step.Name)
 }

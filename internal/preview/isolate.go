@@ -53,6 +53,8 @@ func Outside(p *plan.Plan) string {
 		return c.Name + " is a source, and would really be asked for data"
 	case c.OutsideEffects:
 		return c.Name + " would really do its work outside the flow, as when it runs"
+	case flowtest.ReadsOwnServer(c):
+		return c.Name + " would really read from its server"
 	}
 	for _, s := range p.Services {
 		if s.Component != nil && (s.Component.OutsideEffects || s.Component.Serves || flowtest.Connects(s.Unit)) {
