@@ -36,7 +36,7 @@ type GetHDFS struct {
 	Compression
 
 	// The files that have become FlowFiles and are not deleted yet, by URL.
-	Taken sdk.State[files.Version] `state:"taken"`
+	Taken sdk.State[files.Version] `state:"taken,cluster"`
 
 	// A FlowFile for each file. Its path is the subfolder, or else ".".
 	Success sdk.Rel

@@ -39,6 +39,8 @@ func (c *Connection) bucketOf(property sdk.Expr[string], attributes sdk.Attribut
 	if c.Region == customRegion {
 		if b.region, err = c.CustomRegion.Eval(attributes); err == nil && !isRegion(b.region) {
 			err = fmt.Errorf("the Custom Region gives %.80q, which %s", b.region, notARegion)
+		} else if err == nil && !c.reaches(b.region) {
+			err = fmt.Errorf("the Custom Region gives %q, which %s", b.region, outOfReach)
 		}
 	}
 	return b, err
@@ -58,7 +60,7 @@ func checkBucket(property sdk.Expr[string]) error {
 type ObjectAddress struct {
 	// The bucket's name.
 	Bucket sdk.Expr[string] `prop:"Bucket" default:"${s3.bucket}"`
-	// The object's whole key. A key with a ".." between its slashes fails.
+	// The object's whole key. A key with a ".." between its slashes or backslashes fails.
 	Key sdk.Expr[string] `prop:"Object Key" default:"${filename}"`
 }
 
@@ -74,7 +76,7 @@ func (a ObjectAddress) objectOf(c *Connection, f *sdk.File) (o object, err error
 		err = fmt.Errorf("the Object Key, %s, is empty for this FlowFile", a.Key)
 	case len(o.key) > maxKeyBytes || !utf8.ValidString(o.key):
 		err = fmt.Errorf("the key %.80q is not UTF-8 of at most %d bytes", o.key, maxKeyBytes)
-	case slices.Contains(strings.Split(o.key, "/"), ".."): // some stores and proxies follow it, even out of the bucket
+	case slices.Contains(strings.Split(strings.ReplaceAll(o.key, `\`, "/"), "/"), ".."): // some stores and proxies follow it, even out of the bucket
 		err = fmt.Errorf(`the key %q has a "..", which could lead out of its folder`, o.key)
 	}
 	return o, err

@@ -51,13 +51,13 @@ type Connection struct {
 
 func (c *Connection) Confine() error { return confineFile(c.File) }
 
-const customRegion = "use-custom-region"
-
 func (c *Connection) check() error {
 	hasKeys := c.AccessKey.Reveal() != ""
 	switch {
 	case !isRegion(c.Region):
 		return sdk.Invalid("Region", notARegion)
+	case c.Region != customRegion && !c.reaches(c.Region):
+		return sdk.Invalid("Region", outOfReach)
 	case c.Credentials != nil && hasKeys:
 		return sdk.Invalid("Access Key", `cannot be set beside an "AWS Credentials Provider Service"`)
 	case c.File != "" && (c.Credentials != nil || hasKeys):
@@ -89,15 +89,6 @@ func (c *Connection) dialer() network.Dialer {
 		dialer.TLS = c.TLS.TLSConfig()
 	}
 	return dialer
-}
-
-const notARegion = "is not a region's name, such as eu-west-1"
-
-// isRegion matters since a region becomes part of a header, and of a host's name.
-func isRegion(name string) bool {
-	return name != "" && len(name) < 64 && !strings.ContainsFunc(strings.ToLower(name), func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' && r != '_'
-	})
 }
 
 // endpoint is a property that holds a server's URL, or nothing.

@@ -113,7 +113,7 @@ func (s *AWSCredentialsProviderControllerService) source() (keySource, error) {
 	}{
 		{"Access Key ID", s.AccessKey.Reveal()+s.SecretKey.Reveal() != "", fixedKeys(s.AccessKey, s.SecretKey)},
 		{"Credentials File", s.File != "", keysInFile(s.File)},
-		{"Profile Name", s.Profile != "", keysOfProfile(s.Profile, func() http.RoundTripper { return shortLived(network.Dialer{}) })},
+		{"Profile Name", s.Profile != "", keysOfProfile(s.Profile, processLimit, func() http.RoundTripper { return shortLived(network.Dialer{}) })},
 		{"Use Anonymous Credentials", s.Anonymous, noKeys},
 		// Off a cloud's machines nothing answers at the address for roles, so it gets little time.
 		{"Use Default Credentials", s.Default, keysOfMachine(func() http.RoundTripper { return shortLived(network.Dialer{Connect: 2 * time.Second}) })},

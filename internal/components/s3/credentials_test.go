@@ -153,3 +153,19 @@ func TestARoleIsAssumedAndRenewed(t *testing.T) {
 		wantHeld(t, r.signedBy(role), "assume the role arn:other: not now")
 	}
 }
+
+func TestAProfilesProcessIsNotWaitedForWithoutEnd(t *testing.T) {
+	answer := saved(t, `{"Version": 1, "AccessKeyId": "of-process", "SecretAccessKey": "s"}`)
+	bareMachine(t, "[quick]\ncredential_process = cat "+answer+"\n[slow]\ncredential_process = sleep 5\n")
+	offline := func() http.RoundTripper { return inProcess(nil) }
+	keys, err := keysOfProfile("quick", time.Hour, offline)(t.Context())
+	check(t, err)
+	wantText(t, keys.AccessKeyID, "of-process")
+
+	_, err = keysOfProfile("slow", 20*time.Millisecond, offline)(t.Context())
+	wantText(t, err, `"slow": its credential_process has not ended within 20ms`)
+	stopping, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	_, err = keysOfProfile("slow", time.Hour, offline)(stopping)
+	wantText(t, err, "deadline exceeded")
+}

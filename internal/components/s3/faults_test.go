@@ -11,6 +11,7 @@ import (
 
 	"github.com/weirflow/weir/internal/kit/network"
 	"github.com/weirflow/weir/internal/testserver"
+	"github.com/weirflow/weir/sdk"
 	"github.com/weirflow/weir/sdk/sdktest"
 )
 
@@ -172,4 +173,56 @@ func TestWrongSettingsAreRefusedByName(t *testing.T) {
 		_, err := sdktest.Check(component(c.component), c.settings)
 		wantText(t, err, c.want)
 	}
+}
+
+func TestCredentialsThatMayReadNothingDrainNoQueue(t *testing.T) {
+	r := newRig(t)
+	r.write("a", "1")
+	nobody := props{"Access Key": nil, "Secret Key": nil, "Bucket": "${s3.bucket}"}
+	wantHeld(t, r.start("fetch", nobody).Put("", "s3.bucket", r.Bucket, "filename", "a").Put("", "s3.bucket", r.Bucket, "filename", "b"), "unable to read any object")
+
+	var revoked atomic.Bool
+	r.intercept(func(w http.ResponseWriter, request *http.Request) bool {
+		return (revoked.Load() || strings.Contains(request.URL.Path, "closed")) && refuse(w, request, 403, "AccessDenied")
+	})
+	fetch := r.start("fetch", nil)
+	result := fetch.Put("", "filename", "a").Put("", "filename", "closed").Put("", "filename", "a").Run().Want("success", "1", "1")
+	wantAttributes(t, result.One("failure"), "s3.errorCode", "AccessDenied")
+
+	var seen denials
+	settings := &Connection{Timeout: time.Minute}
+	check(t, settings.Endpoint.UnmarshalText([]byte(r.url)))
+	in := bucket{name: r.Bucket, region: "us-east-1"}
+	seen.noteRead(reading{object: object{in, "a"}})
+	revoked.Store(true)
+	for i, c := range []struct {
+		key  string
+		held bool
+	}{{"b", true}, {"b", false}, {"c", true}} {
+		if err := seen.judge(t.Context(), newStore(settings, true), object{in, c.key}, io.EOF); sdk.IsTransient(err) != c.held {
+			t.Errorf("denial %d after the rights were revoked gave %v", i+1, err)
+		}
+	}
+}
+
+func TestNoKeyLeavesItsFolderByBackslashes(t *testing.T) {
+	r := newRig(t)
+	for _, name := range []string{"put", "fetch"} {
+		step := r.start(name, props{"Object Key": "in/${filename}"})
+		for _, filename := range []string{`..\a`, `x\..\..\a`, `x/..\../a`} {
+			wantText(t, step.Put("x", "filename", filename).Run().One("failure").Reason, `has a ".."`)
+		}
+	}
+}
+
+func TestARegionWithoutAHostIsRefusedAndNotSentElsewhere(t *testing.T) {
+	for region, want := range map[string]bool{"us-east-1": true, "eu-west-1": true, "cn-north-1": true, "us-gov-west-1": true, "eu-wset-1": false} {
+		if got := (&Connection{}).reaches(region); got != want {
+			t.Errorf("%s is within reach: %v", region, got)
+		}
+	}
+	_, err := sdktest.Check(component("put"), props{"Bucket": "data", "Region": "eu-wset-1"})
+	wantText(t, err, "is not one of Amazon's regions")
+	_, err = sdktest.Check(component("put"), against("http://127.0.0.1:1", props{"Region": "garage"}))
+	check(t, err)
 }

@@ -17,7 +17,8 @@ import (
 // FetchS3Object replaces a FlowFile's content with an object, or a range of its bytes, of any size.
 //
 // The object's user metadata become attributes. If it has a Content-Disposition, as those from PutS3Object do, that
-// gives the filename. While the server is down the FlowFile waits, and wrong credentials pause the step.
+// gives the filename. While the server is down the FlowFile waits, and wrong credentials pause the step. So does a
+// forbidden object, unless the step can read the one that it read last.
 type FetchS3Object struct {
 	ObjectAddress
 	// The version to read. Without one it is the latest.
@@ -37,7 +38,8 @@ type FetchS3Object struct {
 	// The object is missing, archived or forbidden, or the range lies beyond it.
 	Failure sdk.Rel
 
-	store *store
+	store   *store
+	denials denials
 }
 
 func (p *FetchS3Object) Validate() error {
@@ -84,8 +86,12 @@ func (p *FetchS3Object) fetch(ctx context.Context, f *sdk.File) error {
 		return err
 	}
 	if _, err := (files.Fetch{From: source, Path: o.key}).Into(ctx, f); err != nil {
-		return fmt.Errorf("fetch %s: %w", o, err)
+		if err = fmt.Errorf("fetch %s: %w", o, err); refusalIn(err).Code == "AccessDenied" {
+			return p.denials.judge(ctx, p.store, o, err)
+		}
+		return err
 	}
+	p.denials.noteRead(reading{o, source.options})
 	info, header := source.info, source.last.header
 	nameAfter(f, header.Get("Content-Disposition"), o.key)
 	setUnlessEmpty(f, "mime.type", header.Get("Content-Type"))

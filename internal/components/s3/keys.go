@@ -2,9 +2,7 @@ package s3
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"strings"
 	"sync"
@@ -13,7 +11,6 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/weirflow/weir/internal/formats/charset"
-	"github.com/weirflow/weir/internal/kit/network"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -111,49 +108,4 @@ func parseKeys(text string) credentials.Value {
 		}
 	}
 	return pair(strings.Trim(values["accessKey"], `"'`), strings.Trim(values["secretKey"], `"'`))
-}
-
-// shortLived keeps no connection, since credentials are seldom asked for.
-func shortLived(dialer network.Dialer) http.RoundTripper {
-	transport := dialer.Transport()
-	transport.Base.DisableKeepAlives = true
-	return transport
-}
-
-// retrieve asks one of the client library's providers, which reaches the network only through transport.
-func retrieve(ctx context.Context, provider credentials.Provider, transport http.RoundTripper) (credentials.Value, *exchange, error) {
-	last := &exchange{}
-	client := &http.Client{Transport: watched{transport}, Timeout: keysLimit}
-	keys, err := provider.RetrieveWithCredContext(&credentials.CredContext{Client: client, Context: last.within(ctx)})
-	if err == nil && (keys.AccessKeyID == "" || keys.SecretAccessKey == "") {
-		err = errors.New("it has no keys")
-	}
-	return keys, last, err
-}
-
-func keysOfProfile(name string, transport func() http.RoundTripper) keySource {
-	return func(ctx context.Context) (credentials.Value, error) {
-		keys, last, err := retrieve(ctx, &credentials.FileAWSCredentials{Profile: name}, transport())
-		if err != nil {
-			return keys, last.outageOrSetting(fmt.Errorf("read the AWS profile %q: %w", name, err))
-		}
-		return keys, nil
-	}
-}
-
-func keysOfMachine(transport func() http.RoundTripper) keySource {
-	return func(ctx context.Context) (credentials.Value, error) {
-		var reasons []string
-		for _, place := range []struct {
-			name     string
-			provider credentials.Provider
-		}{{"the environment", &credentials.EnvAWS{}}, {"the profile", &credentials.FileAWSCredentials{}}, {"the machine's role", &credentials.IAM{}}} {
-			keys, _, err := retrieve(ctx, place.provider, transport())
-			if err == nil {
-				return keys, nil
-			}
-			reasons = append(reasons, place.name+": "+err.Error())
-		}
-		return credentials.Value{}, sdk.Transient(fmt.Errorf("the machine has no default credentials (%s)", strings.Join(reasons, "; ")))
-	}
 }

@@ -81,13 +81,13 @@ func (s *store) client(in bucket) (client *minio.Core, region string, err error)
 	if s.transport == nil {
 		s.transport = s.settings.dialer().Transport()
 	}
+	if !s.settings.reaches(region) {
+		return nil, "", fmt.Errorf("the bucket %s is in %s, which %s", in.name, region, outOfReach)
+	}
+	host, secure := s.settings.server()
 	options := &minio.Options{
 		Creds: credentials.New(signing{s.keys, s.settings.Signer == "S3SignerType"}), Region: region,
-		Transport: watched{s.transport}, Secure: true, MaxRetries: 1,
-	}
-	host := "s3.amazonaws.com" // the library puts in the region's
-	if u := s.settings.Endpoint.url; u != nil {
-		host, options.Secure = u.Host, u.Scheme == "https"
+		Transport: watched{s.transport}, Secure: secure, MaxRetries: 1,
 	}
 	if s.pathStyle {
 		options.BucketLookup = minio.BucketLookupPath

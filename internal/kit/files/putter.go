@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
+	"sync"
 
 	"github.com/weirflow/weir/sdk"
 )
@@ -53,12 +55,14 @@ type Putter struct {
 	drafts *drafter
 	plan   func(*sdk.File) (Target, error)
 	route  func(*sdk.File, Outcome)
+	// naming keeps two workers from one name, since some systems can only look before they rename.
+	naming [64]sync.Mutex
 }
 
 // NewPutter returns a Putter that asks plan where each FlowFile goes, and tells route once its file is safe or has
 // failed. Provenance has the address by then.
 func NewPutter(env *sdk.Env, plan func(*sdk.File) (Target, error), route func(*sdk.File, Outcome)) *Putter {
-	return &Putter{newDrafter(env), plan, route}
+	return &Putter{drafts: newDrafter(env), plan: plan, route: route}
 }
 
 // committedAtOnce files share the file system's commits, which makes small files several times quicker.
@@ -188,7 +192,10 @@ func (b batch) publish(ctx context.Context, d *delivery) error {
 	}
 	err := d.draft.committed()
 	if err == nil && d.draft.path != d.Path() {
+		turn := &b.naming[crc32.ChecksumIEEE([]byte(d.Path()))%uint32(len(b.naming))]
+		turn.Lock()
 		err = d.System.Rename(ctx, d.draft.path, d.Path(), d.Conflict == Replace)
+		turn.Unlock()
 		if errors.Is(err, fs.ErrExist) && d.Conflict != Replace { // an earlier FlowFile or another writer came between
 			return errTaken
 		}
