@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/weirflow/weir/internal/kit/files"
 	"github.com/weirflow/weir/sdk"
@@ -60,6 +61,9 @@ func (p *PutFile) target(f *sdk.File) (to files.Target, err error) {
 	}
 	if !filepath.IsLocal(to.Name) || to.Name != filepath.Base(to.Name) { // Windows has more separators, and names of devices
 		return to, fmt.Errorf("the filename %q is not a plain name on this system", to.Name)
+	}
+	if strings.HasPrefix(p.Directory.String(), "${path}") && f.Get("path") == "/" {
+		return to, errors.New(`the path is "/", which stands for the top of an archive or a folder and not for this machine's root; put a folder before ${path} in the Directory`)
 	}
 	if to.Folder, err = files.EvalPath(p.Directory, "Directory", f); err != nil {
 		return to, err

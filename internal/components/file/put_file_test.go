@@ -94,6 +94,13 @@ func TestNoFlowFileEscapesTheFolder(t *testing.T) {
 	outer.want(tree{"kept": "kept", "out/b../..a": "x"})
 }
 
+func TestTheTopOfAnArchiveIsNotTheRoot(t *testing.T) {
+	out := newFolder(t, nil)
+	r := out.put(sdktest.Props{"Directory": "${path}" + out.root})
+	wantReason(t, r.Put("x", "filename", "a", "path", "/").Run(), "put a folder before ${path}")
+	out.want(tree{})
+}
+
 func TestPutFileFailsOneFlowFileAlone(t *testing.T) {
 	for reason, c := range map[string]struct {
 		props      sdktest.Props
