@@ -15,7 +15,7 @@ type Description struct {
 	Summary    string    `json:"summary"`
 	Help       string    `json:"help"`
 	Restricted bool      `json:"restricted"`
-	// RestrictedBySetting says that only some settings make it run commands or use the machine's files.
+	// RestrictedBySetting says that only some settings make it use the machine's files or credentials, or listen beyond loopback.
 	RestrictedBySetting bool `json:"restrictedBySetting"`
 	Effects             bool `json:"outsideEffects"`
 

@@ -98,7 +98,7 @@ func (d Description) Notes(code func(string) string) string {
 	if d.Restricted {
 		notes = append(notes, "It is restricted: it runs commands or touches the machine's files.")
 	} else if d.RestrictedBySetting {
-		notes = append(notes, "It is restricted where a setting names one of the machine's files.")
+		notes = append(notes, "It is restricted where a setting uses the machine's files or credentials, or listens beyond loopback.")
 	}
 	return strings.Join(notes, " ")
 }

@@ -1,6 +1,7 @@
 package catalog_test
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -291,13 +293,18 @@ func TestAConfinedPoolLogsIn(t *testing.T) {
 
 func TestEverySecretOfEveryComponentIsLifted(t *testing.T) {
 	all, tried := builtins(t), 0
+	address := regexp.MustCompile(`(?i:URL)|URI|Hosts$|Endpoint`)
+	headers := map[string]string{
+		"InvokeHTTP": "", "GetHTTP": "", "RestLookupService": "", "ElasticSearchClientServiceImpl": "",
+		"PutElasticsearchJson": "HEADER:", "PutElasticsearchRecord": "HEADER:", "SearchElasticsearch": "HEADER:",
+	}
 	check := func(c *decl.Component, name, value string) {
 		f := flowOf(t, all, c.Name, name+"="+value)
 		if tried++; len(edit.LiftSecrets(f, all)) != 1 || strings.Contains(string(flow.Marshal(f)), "hunter22") {
 			t.Errorf("%s keeps the secret in %q", c.Name, name)
 		}
 	}
-	// No stored secret may stand in an expression, whose result may be written into data. So that must take no password.
+	// No stored secret may stand in an expression, whose result may be written into data. So that must also refuse a password.
 	checkRefused := func(c *decl.Component, name, value string) {
 		config := decl.Config{Properties: []decl.Value{{Name: name, Text: value}}}
 		for _, p := range c.Properties {
@@ -315,10 +322,10 @@ func TestEverySecretOfEveryComponentIsLifted(t *testing.T) {
 			for _, name := range append([]string{p.Name}, p.OlderNames...) {
 				if p.Sensitive || strings.HasSuffix(p.Name, " Password") {
 					check(c, name, "hunter22")
-				} else if isURL := strings.Contains(strings.ToUpper(p.Name), "URL") && p.Type == "text"; isURL && p.Expression == decl.Attributes {
-					checkRefused(c, name, "x://app:hunter22@host")
-				} else if isURL {
-					check(c, name, "x://app:hunter22@host")
+				} else if address.MatchString(p.Name) && p.Type == "text" {
+					if check(c, name, "x://app:hunter22@host"); p.Expression == decl.Attributes {
+						checkRefused(c, name, "x://app:hunter22@host")
+					}
 				}
 			}
 		}
@@ -326,9 +333,39 @@ func TestEverySecretOfEveryComponentIsLifted(t *testing.T) {
 			check(c, "sasl.jaas.config", `PlainLoginModule required username="a" password="hunter22";`)
 		} else if strings.HasSuffix(c.Name, "CPConnectionPool") {
 			check(c, "SENSITIVE.sslpassword", "hunter22")
+		} else if prefix, has := headers[c.Name]; has {
+			for _, name := range strings.Fields("Authorization X-API-Key apikey Cookie X-Auth X-Auth-Key X-Auth-Token Ocp-Apim-Subscription-Key") {
+				check(c, prefix+name, "hunter22")
+			}
 		}
 	}
 	if tried < 40 {
 		t.Errorf("only %d properties were tried", tried)
+	}
+}
+
+func TestAURLThatIsWrittenIntoDataKeepsNoPassword(t *testing.T) {
+	all := builtins(t)
+	for typed, want := range map[string]string{
+		"https://app:hunter22@host/${id}":       "https://app:#{it.url-password}@host/${id}",
+		"https://app:hunter22@#{host}/a@b":      "https://app:#{it.url-password}@#{host}/a@b",
+		"#{whole}/${id}":                        "#{whole}/${id}",
+		"https://app:#{word}@host":              "https://app:#{word}@host",
+		"https://app:${word}@host":              "",
+		"https://host:8080/users/a@b?password=": "",
+		"https://${a:replace('@', '')}/":        "",
+		"https://host?to=mailto:a@b&token=next": "",
+	} {
+		f := flowOf(t, all, "InvokeHTTP", "HTTP URL="+typed)
+		for name, value := range map[string]string{"host": "example.test", "whole": "https://app:hunter22@host", "word": "hunter22"} {
+			if strings.Contains(typed, "#{"+name+"}") {
+				f.Parameters = append(f.Parameters, flow.Parameter{Name: flow.Text{Value: name}, Value: &flow.Text{Value: value}})
+			}
+		}
+		lifted := edit.LiftSecrets(f, all)
+		got := f.Processors[0].Properties[0].Value
+		if got != cmp.Or(want, typed) || (lifted == nil) != (want == "") || strings.Contains(string(flow.Marshal(f)), "hunter22") {
+			t.Errorf("%s became %s, with %v", typed, got, lifted)
+		}
 	}
 }

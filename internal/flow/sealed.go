@@ -27,6 +27,13 @@ func (s *scope) usePublicly(r reporter, text Text, used map[string]string) bool 
 	return len(sealed) == 0 && s.use(r, text, used)
 }
 
+// refuseInURL is usePublicly for a URL that is known to have a sealed parameter.
+func (s *scope) refuseInURL(r reporter, text Text, _ map[string]string) bool {
+	r.fail(text.Line, "this URL is written into data, so it cannot have a password or another stored secret (%s); "+
+		"use the properties for a user and a password, or a header", strings.Join(s.sealedIn(text.Value), ", "))
+	return false
+}
+
 // conceal rewords each problem that depends on a sealed value, since masking would miss a piece of it, or one in other
 // case. What a mask in the value's place causes too cannot give it away.
 func (s *scope) conceal(unit *decl.Component, config decl.Config, services decl.Services, problems []*decl.Problem) {

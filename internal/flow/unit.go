@@ -138,7 +138,9 @@ func (s *scope) configure(r reporter, model *Service, unit *plan.Unit) (incomple
 		name, text, use := p.Name.Value, Text{p.Value, p.Name.Line}, s.use
 		config.Properties = append(config.Properties, decl.Value{Name: name, Text: p.Value})
 		if sealed := s.sealedIn(p.Value); len(sealed) > 0 && unit.Component.Secrecy(name) == decl.Public {
-			use, exposed = s.usePublicly, true
+			if use, exposed = s.usePublicly, true; unit.Component.IsPublicURL(name) {
+				use = s.refuseInURL
+			}
 		} else {
 			config.Sealed = append(config.Sealed, sealed...)
 		}

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +23,8 @@ type slot struct {
 	property, value string
 }
 
+var otherAddress = regexp.MustCompile(`UR[LI]$|Hosts$|Endpoint`)
+
 // slots has every sensitive property of the catalog, under each of its names.
 func (p *planting) slots() (all []slot) {
 	for _, c := range p.catalog.All() {
@@ -33,6 +37,8 @@ func (p *planting) slots() (all []slot) {
 				case property.Expression != decl.Attributes && (strings.Contains(lower, "url") || lower == "connection string") && property.Type == "text":
 					add(name, "postgres://app:{secret}@{refuser}/shop")
 					add(name, "jdbc:mysql://{refuser}/shop?user=app&password={secret}")
+				case property.Type == "text" && otherAddress.MatchString(property.Name):
+					add(name, "http://app:{secret}@{refuser}/shop")
 				}
 			}
 		}
@@ -218,7 +224,10 @@ func (p *planting) failConnections() {
 	must(p.t, os.WriteFile(file, []byte(p.secret("a parameter's file")), 0o600))
 	text, err := os.ReadFile("testdata/failing.yaml")
 	must(p.t, err)
-	_, flow, _ := strings.Cut(filled(string(text), map[string]string{"secret-file": file, "control": control}), "\n")
+	host, port, _ := strings.Cut(p.refuser, ":")
+	_, flow, _ := strings.Cut(filled(string(text), map[string]string{
+		"secret-file": file, "control": control, "refuser-host": host, "refuser-port": port, "plain-secret": url.QueryEscape(p.secret("a URL's password")),
+	}), "\n")
 	p.send("POST /contexts", `{"name": "base", "parameters": [{"name": "bound", "secret": true, "value": "{secret}"}]}`)
 	p.send("POST /contexts", `{"name": "live", "inherits": ["base"]}`)
 	p.Do("POST /flows", object{"text": p.sown("a flow without its grant", flow)}).Refused(http.StatusForbidden, "")

@@ -32,7 +32,10 @@ var (
 	variableOnly  = regexp.MustCompile(`^\$\{[\w. -]+\}$`)
 )
 
-var spacedPassword = regexp.MustCompile(`^\s*[\w:+-]+://[^\s:/@]*:([^\n/@]* [^\n/@]*)@`)
+var (
+	spacedPassword  = regexp.MustCompile(`^\s*[\w:+-]+://[^\s:/@]*:([^\n/@]* [^\n/@]*)@`)
+	accountPassword = regexp.MustCompile(`^\s*\w+://[^\s:/?@{]*:([^\n/?]+)@`)
+)
 
 // passwordsIn also finds one with a space in it, which it can where the whole text is the URL.
 func passwordsIn(text string) []redact.Span {
@@ -40,6 +43,15 @@ func passwordsIn(text string) []redact.Span {
 		text = text[:at[2]] + strings.ReplaceAll(text[at[2]:at[3]], " ", "_") + text[at[3]:]
 	}
 	return redact.Passwords(text)
+}
+
+// accountPasswords finds only what stands before a URL's host. Its path and query may be data that looks like a password.
+func accountPasswords(text string) []redact.Span {
+	at := accountPassword.FindStringSubmatchIndex(text)
+	if at == nil || strings.Contains(text[at[2]:at[3]], "${") {
+		return nil
+	}
+	return []redact.Span{{Start: at[2], End: at[3]}}
 }
 
 // marks returns where a value refers to a parameter, or plainly to a variable.
@@ -58,16 +70,28 @@ func (v value) marks() (all []redact.Span) {
 	return all
 }
 
+// headerScheme is the word in "Bearer #{token}", which is no secret.
+var headerScheme = regexp.MustCompile(`^[A-Za-z]+ `)
+
+func isAuthorization(property string) bool {
+	return strings.HasSuffix(strings.ToLower(property), "authorization")
+}
+
 // secretParts finds what is spelt out, and which parameters stand, where a property has a secret.
 func (v value) secretParts() (literals []literal, parameters []string) {
 	written, marks := *v.string, v.marks()
 	spans := []redact.Span{{End: len(written)}}
-	if v.secrecy() == decl.Connection {
+	if v.secrecy() == decl.Connection || v.isPublicURL() {
 		blanked := []byte(written) // a name's own punctuation must not look like the URL's
 		for _, m := range marks {
 			copy(blanked[m.Start:], strings.Repeat("0", m.End-m.Start))
 		}
-		spans = passwordsIn(string(blanked))
+		if spans = passwordsIn(string(blanked)); v.isPublicURL() {
+			spans = accountPasswords(string(blanked))
+		}
+	}
+	if scheme := len(headerScheme.FindString(written)); isAuthorization(v.property) && len(marks) > 0 && marks[0].Start == scheme {
+		spans = []redact.Span{{Start: scheme, End: len(written)}}
 	}
 	for _, span := range spans {
 		parameters = append(parameters, expr.Parameters(written[span.Start:span.End])...)

@@ -65,7 +65,7 @@ func (t *tree) lift() map[SecretKey]string {
 	l := lifter{tree: t, users: t.users(aParameter), names: t.parameterNames()}
 	for n := range t.root.all() {
 		for v := range t.values(n) {
-			if v.secrecy() != decl.Public {
+			if v.secrecy() != decl.Public || v.isPublicURL() {
 				l.liftProperty(v)
 			}
 		}
@@ -117,10 +117,13 @@ func hasMask(value string) bool {
 // data, and as a secret would make them invalid.
 func (l *lifter) holdsPassword(g *node, p *flow.Parameter) bool {
 	users := l.users[declared{g, aParameter, p.Name.Value}]
+	find := passwordsIn
 	if len(users) > 0 && !slices.ContainsFunc(users, func(r reference) bool { return r.secrecy() != decl.Public }) {
-		return false
+		if find = accountPasswords; !slices.ContainsFunc(users, reference.isPublicURL) {
+			return false
+		}
 	}
-	return slices.ContainsFunc(passwordsIn(p.Value.Value), func(at redact.Span) bool {
+	return slices.ContainsFunc(find(p.Value.Value), func(at redact.Span) bool {
 		return !variableOnly.MatchString(p.Value.Value[at.Start:at.End])
 	})
 }
@@ -153,7 +156,7 @@ func (l *lifter) liftProperty(v value) {
 // liftedName is what a property's secret is called. It goes by the id, which no rename changes.
 func liftedName(n *node, property string) string {
 	property = n.canonical(property)
-	if n.component.Secrecy(property) == decl.Connection {
+	if n.component.Secrecy(property) == decl.Connection || n.component.IsPublicURL(property) {
 		property = "url-password"
 	}
 	return cmp.Or(slug(n.bareID()), "step") + "." + cmp.Or(slug(strings.TrimPrefix(property, "SENSITIVE.")), "secret")

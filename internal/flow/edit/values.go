@@ -117,6 +117,9 @@ func (v value) secrecy() decl.Secrecy {
 	return v.of.component.Secrecy(v.property)
 }
 
+// isPublicURL tells of a URL that takes no password. One that is typed there is lifted too, so that it is not stored as text.
+func (v value) isPublicURL() bool { return v.property != "" && v.of.component.IsPublicURL(v.property) }
+
 // hasExpressions tells whether ${...} means something in a value. In a property that is not known, it may.
 func (v value) hasExpressions() bool {
 	p := v.of.declaration(v.property)
