@@ -133,6 +133,7 @@ type Component struct {
 	Verifies         bool                   `json:"verifies" doc:"It has a connection or a file of its own to test."`
 	PropertyWhen     map[string][]Condition `json:"propertyWhen" doc:"By a property's name, all that must hold for it to apply. Case does not count."`
 	RelationshipWhen map[string][]Condition `json:"relationshipWhen"`
+	SecretNames      string                 `json:"secretNames,omitempty" doc:"A regular expression of JavaScript. A user-named property whose name has it, in any case, is kept secret."`
 }
 
 func (r routes) getComponent(_ context.Context, in *struct {
@@ -147,6 +148,9 @@ func (r routes) getComponent(_ context.Context, in *struct {
 		TakesInput: c.Kind != decl.Service && c.Fed().Kind != decl.Source,
 		KeepsState: len(c.States) > 0, Seeks: c.HasMethod("Seek"), Verifies: c.HasMethod("Verify"),
 		PropertyWhen: map[string][]Condition{}, RelationshipWhen: map[string][]Condition{},
+	}
+	if c.Dynamic != nil && c.Dynamic.Credentials {
+		shown.SecretNames = decl.SecretNames()
 	}
 	for _, p := range c.Properties {
 		for _, when := range p.When {

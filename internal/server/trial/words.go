@@ -20,6 +20,12 @@ var plainWords = map[string]string{
 	"database": "sql db table", "sql": "database db", "tables": "sql database sync", "pool": "connection",
 	"capture": "cdc binlog", "kafka": "topic", "script": "javascript code", "rate": "throttle limit",
 	"ssl": "tls certificate", "excel": "xlsx spreadsheet",
+	"invoke": "call request rest api curl download", "listen": "receive server", "httpserver": "webhook rest api endpoint",
+	"s3": "aws amazon bucket minio", "hdfs": "hadoop", "sftp": "ssh remote", "elasticsearch": "opensearch index",
+	"mqtt": "topic iot", "email": "mail smtp send", "tail": "follow log", "command": "run shell program",
+	"compress": "gzip gunzip decompress zstd", "unpack": "unzip untar archive extract", "encode": "base64 hex decode",
+	"hash": "checksum digest md5 sha256", "detect": "dedupe deduplicate unique", "coordination": "cache",
+	"wait": "signal hold", "notify": "signal", "distribute": "balance", "monitor": "silence inactivity", "character": "charset encoding",
 }
 
 // wordsOf returns a component's names, their parts, its family, and the plain words for those.

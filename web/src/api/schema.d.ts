@@ -6145,6 +6145,8 @@ export interface components {
             relationships: string[];
             restricted: boolean;
             restrictedBySetting: boolean;
+            /** @description A regular expression of JavaScript. A user-named property whose name has it, in any case, is kept secret. */
+            secretNames?: string;
             /** @description It can be moved to another position. */
             seeks: boolean;
             summary: string;

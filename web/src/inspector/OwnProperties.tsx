@@ -76,6 +76,7 @@ export function OwnProperties({ part, component, filter = "", adds }: OwnPropert
   );
   const isTaken = (name: string) => isDeclared(name) || names.includes(name);
   const property = component?.userNamed ?? plainText;
+  const isSecretName = (name: string) => !!component?.secretNames && new RegExp(component.secretNames, "i").test(name);
 
   const move = (name: string, by: number) => {
     const others = names.filter((other) => other !== name);
@@ -84,9 +85,9 @@ export function OwnProperties({ part, component, filter = "", adds }: OwnPropert
   const rename = (old: string, name: string) => {
     setRenaming(undefined);
     if (name !== old) {
-      const secret = entries.some(
-        (entry) => entry.target === part && entry.field === propertyField(old) && entry.secret,
-      );
+      const secret =
+        isSecretName(name) ||
+        entries.some((entry) => entry.target === part && entry.field === propertyField(old) && entry.secret);
       draft(placeOf(name), read(placeOf(old)), secret);
       draft(placeOf(old), null);
       if (names.at(-1) !== old) order.set(listText(names.map((one) => (one === old ? name : one))));
@@ -123,7 +124,7 @@ export function OwnProperties({ part, component, filter = "", adds }: OwnPropert
               key={name}
               targets={[part]}
               component={component?.type ?? ""}
-              property={property}
+              property={isSecretName(name) ? { ...property, sensitive: true } : property}
               own={name}
               menu={menuOf(name)}
             />

@@ -98,12 +98,19 @@ export function SecretControl({ field, stored }: { field: FieldValue; stored: bo
   const kept = stored && !field.changed;
   return (
     <Input
-      type={text.startsWith("#{") ? "text" : "password"}
+      type={/^(\w+ )?[#$]\{/.test(text) ? "text" : "password"}
       autoComplete="new-password"
       readOnly={field.readOnly}
       placeholder={kept ? t(field.readOnly ? "stored" : "storedSecret") : field.mixed ? t("differs") : t("notSet")}
       value={text}
       onChange={(typed) => (typed === "" && stored ? field.revert() : field.set(typed || null))}
+      onPaste={(event) => {
+        // An input drops line breaks, which a private key needs.
+        const pasted = event.clipboardData.getData("text/plain");
+        if (field.readOnly || !pasted.trim().includes("\n")) return;
+        event.preventDefault();
+        field.set(pasted);
+      }}
     />
   );
 }

@@ -16,7 +16,14 @@ const byName: [RegExp, Language][] = [
   [/^JsonPath Expression$/, "jsonpath"],
   [/Regular Expression$|^(File|Path|Unfinished File) Filter$|Header( Name)? Pattern$/, "regex"],
   [/^(Delete Attributes Expression|Column Name Translation Pattern)$/, "regex"],
+  [/Regex\)?$|(DN|Attributes|Line Start) Pattern$/, "regex"],
+  [/^(Allowed Paths|HTTP Headers for Attributes|Attributes for HTTP Response)$/, "regex"],
 ];
+
+/** Names that mean JSON only to the steps for stores of documents. */
+const documentStore = /Mongo|Elasticsearch/;
+const documentJson =
+  /^((Update )?Query|Query Clause|Projection|Sort|Aggregations|(Script )?Fields|Script|Dynamic Templates)$/;
 
 /** The language of the properties that a user names, by component. */
 const userNamed: Record<string, (settings: Settings) => Language | undefined> = {
@@ -27,6 +34,7 @@ const userNamed: Record<string, (settings: Settings) => Language | undefined> = 
   LookupRecord: () => "recordpath",
   PartitionRecord: () => "recordpath",
   QueryRecord: () => "sql",
+  RouteOnContent: () => "regex",
   RouteText: (settings) => (/regular expression/i.test(settings("Matching Strategy") ?? "") ? "regex" : undefined),
   UpdateRecord: (settings) =>
     /record.?path/i.test(settings("Replacement Value Strategy") ?? "") ? "recordpath" : undefined,
@@ -46,6 +54,7 @@ export function languageOf(
   if (component === "ReplaceText" && property.name === "Search Value") {
     return /^regex/i.test(settings("Replacement Strategy") ?? "regex") ? "regex" : plain;
   }
+  if (documentStore.test(component) && documentJson.test(property.name)) return "json";
   return byName.find(([name]) => name.test(property.name))?.[1] ?? plain;
 }
 

@@ -21,6 +21,12 @@ function isShortFor(term: string, name: string): boolean {
   return found === term.length && term[0] === name[0];
 }
 
+/** Whether it joins the start of each word, as `updattr` does those of `update` and `attribute`. */
+function joinsStarts(term: string, [word, ...others]: readonly string[]): boolean {
+  if (word === undefined) return term === "";
+  return [...word].some((_, at) => term.startsWith(word.slice(0, at + 1)) && joinsStarts(term.slice(at + 1), others));
+}
+
 /** Whether one letter was missed, added, mistyped, or swapped with the next. */
 function isSlipFor(term: string, word: string): boolean {
   let same = 0;
@@ -43,7 +49,8 @@ function scoreTerm(term: string, { title, aliases = [], words = [], summary = ""
   if (name.includes(term)) return 5;
   if (split(summary).some((word) => word.startsWith(term))) return 3;
   if (term.length < shortestGuess) return 0;
-  return [name, ...ofName, ...others].some((word) => isSlipFor(term, word)) ? 2 : isShortFor(term, name) ? 1 : 0;
+  if (joinsStarts(term, ofName) || [name, ...ofName, ...others].some((word) => isSlipFor(term, word))) return 2;
+  return isShortFor(term, name) ? 1 : 0;
 }
 
 /** As NiFi writes a type: perhaps with its package, and with the version of its client. */

@@ -53,7 +53,7 @@ export const en = {
   between: "Between {{from}} and {{to}}",
   wireFrom: "From {{from}}",
   addAndGoOn: "Add and go on",
-  restricted: "It uses the server's files, which an admin must allow for this flow.",
+  restricted: "It runs programs or uses files on the server, which an admin must allow for this flow.",
   takesNoInput: "{{what}} takes no input, so it was not wired.",
   newLabel: "Note",
   labelText: "Text of the label",

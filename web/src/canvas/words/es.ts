@@ -57,7 +57,7 @@ export const es: Translation<typeof en> = {
   between: "Entre {{from}} y {{to}}",
   wireFrom: "Desde {{from}}",
   addAndGoOn: "Añadir y seguir",
-  restricted: "Usa archivos del servidor; un administrador debe permitirlo en este flujo.",
+  restricted: "Ejecuta programas o usa archivos del servidor; un administrador debe permitirlo en este flujo.",
   takesNoInput: "{{what}} no admite entrada, así que no se conectó.",
   newLabel: "Nota",
   labelText: "Texto de la etiqueta",

@@ -56,7 +56,7 @@ export const zh: Translation<typeof en> = {
   between: "在 {{from}} 与 {{to}} 之间",
   wireFrom: "从 {{from}}",
   addAndGoOn: "添加并继续",
-  restricted: "它会使用服务器的文件，需要管理员为此数据流授权。",
+  restricted: "它会在服务器上运行程序或使用文件，需要管理员为此数据流授权。",
   takesNoInput: "{{what}} 不接收输入，因此未连线。",
   newLabel: "注释",
   labelText: "标签文字",

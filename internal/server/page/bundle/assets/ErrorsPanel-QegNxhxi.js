@@ -1,1 +1,0 @@
-import{Rt as e,ki as r}from"./index-DKtSYrTV.js";import{ErrorQueue as n}from"./ErrorQueue-B95kjCXw.js";import{t}from"./rights-dhwtcXug.js";var i=r();function a(){let r=e();return i.jsx(n,{flow:r.id,rights:r.detail.rights[``]??{},may:(e,n)=>t(r,e,n),nameOf:e=>r.nameOf(e),revision:r.revision})}export{a as default};

@@ -1,1 +1,0 @@
-import{Nn as e,Xr as t,ki as n,yr as r}from"./index-DKtSYrTV.js";var i=n(),a=({title:n})=>i.jsx(e,{icon:r,title:n,children:t(`needsData`)});export{a as t};

@@ -1,1 +1,0 @@
-import{Rn as e,Xr as t,ki as n,lr as r}from"./index-DKtSYrTV.js";var i=n();function a({query:n}){return i.jsx(e,{small:!0,icon:r,label:t(`refresh`),busy:n.isFetching,onClick:()=>n.refetch()})}export{a as t};

@@ -1,2 +1,0 @@
-import{Bn as e,Xr as t,ki as n,s}from"./index-DKtSYrTV.js";var i={search:`_search_xlib1_1`},a=n();function o({label:n=t(`search`),className:o,...r}){return a.jsx(s,{type:`search`,"aria-label":n,placeholder:n,className:e(i.search,o),...r})}var r=e=>e.normalize(`NFKD`).replace(/\p{M}/gu,``).toLowerCase();function c(e,...t){let n=r(e).match(/\S+/g);if(!n)return!0;let s=r(t.join(`
-`));return n.every(e=>s.includes(e))}export{c as n,o as t};

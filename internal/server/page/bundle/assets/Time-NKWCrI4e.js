@@ -1,1 +1,0 @@
-import{Ni as e,Wt as t,Yt as n,ji as r,ki as i}from"./index-DKtSYrTV.js";var a=e(r(),1),o=i(),s=1e4;function c(e){let t=setInterval(e,s);return()=>clearInterval(t)}function l({at:e}){return a.useSyncExternalStore(c,()=>Math.floor(Date.now()/s)),o.jsx(`time`,{dateTime:e,title:n(e),children:t(e)})}export{l as t};

@@ -1,1 +1,0 @@
-import{Gr as e,Hr as i,It as n,Vr as r}from"./index-DKtSYrTV.js";import{t}from"./confirming-BZNIPCiu.js";async function a({id:a,revision:o},s){try{return await t(e=>r(i.POST(`/flows/{flow}/edits`,{params:n(a),body:{...s,revision:o,confirm:e}})))}finally{await e(`/flows/{flow}`)}}export{a as t};

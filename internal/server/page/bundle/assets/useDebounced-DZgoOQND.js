@@ -1,1 +1,0 @@
-import{Ni as e,ji as t}from"./index-DKtSYrTV.js";var n=e(t(),1);function r(e,t=250){let[r,i]=n.useState(e);return n.useEffect(()=>{let n=setTimeout(()=>i(e),t);return()=>clearTimeout(n)},[e,t]),r}export{r as t};

@@ -1,1 +1,0 @@
-import{Ni as e,ji as t}from"./index-DKtSYrTV.js";var n=e(t(),1);function r(e){let t=n.useRef(null),r=n.useRef(e);return n.useEffect(()=>{r.current!==e&&document.activeElement===document.body&&t.current?.querySelector(`input, select, textarea, button`)?.focus(),r.current=e},[e]),t}export{r as t};
