@@ -5,6 +5,7 @@
 package heap
 
 import (
+	"cmp"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -72,7 +73,7 @@ func pace() {
 			live, scanned := measure()
 			copy(recent[1:], recent[:])
 			recent[0] = live
-			debug.SetMemoryLimit(softLimit(slices.Min(recent[:])))
+			debug.SetMemoryLimit(softLimit(trulyAlive(recent)))
 			if settingUp.Load() {
 				last = time.Time{}
 				break
@@ -95,6 +96,15 @@ func pace() {
 func busyPercent(live, scanned uint64) int {
 	headroom := min(max(headroomPerScanned*scanned, leastHeadroom), ceiling-min(live, ceiling))
 	return max(leastPercent, int(100*headroom/max(live, smallestHeap)))
+}
+
+// trulyAlive judges by the last findings, of which the newest is first. While each is above the one before, the heap is
+// growing, and a limit that lagged behind it would have the collector run without a pause.
+func trulyAlive(recent [findings]uint64) uint64 {
+	if slices.IsSortedFunc(recent[:], func(a, b uint64) int { return cmp.Compare(b, a) }) {
+		return recent[0]
+	}
+	return slices.Min(recent[:])
 }
 
 func softLimit(live uint64) int64 { return int64(max(leastLimit, live+live/2)) }

@@ -24,6 +24,14 @@ func TestTheSoftLimitLeavesRoomHoweverMuchIsAlive(t *testing.T) {
 	}
 }
 
+func TestOnlyAHeapThatKeepsGrowingRaisesTheLimitAtOnce(t *testing.T) {
+	for recent, want := range map[[findings]uint64]uint64{{400, 300, 200, 100}: 400, {400, 200, 300, 100}: 100, {100, 200, 300, 400}: 100} {
+		if got := trulyAlive(recent); got != want {
+			t.Errorf("after %v: got %d, want %d", recent, got, want)
+		}
+	}
+}
+
 func TestEachCollectionIsNoticed(t *testing.T) {
 	for range 3 {
 		collected := nextCollection()
