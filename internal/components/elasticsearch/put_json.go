@@ -58,7 +58,7 @@ type PutElasticsearchJson struct {
 	ErrorDocuments bool `prop:"Output Error Documents" was:"put-es-json-error-documents" default:"true"`
 	// Parameters of the request's URL, such as refresh. HEADER:name is a header, and BULK:name, such as BULK:routing, is
 	// added to each action.
-	Options sdk.Dynamic[sdk.Expr[string]]
+	Options sdk.Dynamic[sdk.Expr[string]] `prop:",credentials"`
 
 	// The lines of each batch.
 	BulkRequest sdk.Rel `rel:"bulk_request" when:"Output Bulk Request=true"`

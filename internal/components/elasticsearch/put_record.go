@@ -63,7 +63,7 @@ type PutElasticsearchRecord struct {
 	recordstep.Scope
 	// Parameters of the request's URL, such as refresh. HEADER:name is a header. BULK:name, such as BULK:routing, is a
 	// RecordPath whose field moves from the document to its action.
-	Options sdk.Dynamic[sdk.Expr[string]]
+	Options sdk.Dynamic[sdk.Expr[string]] `prop:",credentials"`
 
 	paths recordpath.Cache
 }

@@ -64,7 +64,7 @@ type SearchElasticsearch struct {
 	// How long the cluster keeps the search between two pages. If back pressure lasts longer, the search starts again.
 	KeepAlive time.Duration `prop:"Pagination Keep Alive" was:"el-rest-pagination-keep-alive" default:"10 mins" min:"1 sec" when:"Pagination Type=pagination-scroll|pagination-pit"`
 	// Parameters of the search's URL, such as routing. HEADER:name is a header.
-	Options sdk.Dynamic[sdk.Expr[string]]
+	Options sdk.Dynamic[sdk.Expr[string]] `prop:",credentials"`
 
 	Position sdk.State[position] `state:"search,cluster"`
 
