@@ -64,7 +64,7 @@ func SetUp() (done func()) {
 
 func pace() {
 	var last time.Time
-	var quiet <-chan time.Time
+	quiet := time.After(quietAfter) // starting is a busy spell too
 	var recent [findings]uint64
 	debug.SetMemoryLimit(leastLimit)
 	for collected := nextCollection(); ; {
@@ -75,7 +75,7 @@ func pace() {
 			recent[0] = live
 			debug.SetMemoryLimit(softLimit(trulyAlive(recent)))
 			if settingUp.Load() {
-				last = time.Time{}
+				last, quiet = time.Time{}, nil
 				break
 			} else if time.Since(last) < quietAfter {
 				debug.SetGCPercent(busyPercent(live, scanned))
