@@ -27,7 +27,7 @@ is_running() {
 
 # launch COMMAND... runs the server in a session of its own, with none of the caller's descriptors.
 launch() {
-  printf '%s\0' "$@" >command
+  printf '%s\0' "$@" >command-line
   (
     for descriptor in "/proc/$BASHPID/fd/"*; do
       descriptor=${descriptor##*/}
@@ -40,7 +40,7 @@ launch() {
 
 relaunch() {
   local words
-  mapfile -d '' words <command
+  mapfile -d '' words <command-line
   launch "${words[@]}"
 }
 

@@ -41,7 +41,7 @@ var families = sync.OnceValue(func() (all family) {
 		httpClientFamily(),
 		documentFamily(),
 		s3Family(), hdfsFamily(),
-		scriptFamily(), datePatternFamily(), remoteSystemFamily(), differenceFamily(),
+		scriptFamily(), datePatternFamily(), differenceFamily(),
 	} {
 		all.packages, all.everywhere = append(all.packages, f.packages...), append(all.everywhere, f.everywhere...)
 		maps.Copy(all.classes, f.classes)
