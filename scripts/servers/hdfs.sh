@@ -8,26 +8,9 @@ server_install() {
   need curl curl
   need javac default-jdk-headless
   [[ ! -d $jars ]] || return 0
-  need mvn maven
   say "fetching Hadoop $hadoop_version"
-  local draft=$jars.draft
-  rm -rf "$draft"
-  mkdir "$draft"
-  cat >"$draft/pom.xml" <<END
-<project>
-  <modelVersion>4.0.0</modelVersion>
-  <groupId>weir</groupId><artifactId>test-cluster</artifactId><version>0</version>
-  <dependencies>
-    <dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-client-minicluster</artifactId><version>$hadoop_version</version></dependency>
-    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version></dependency>
-    <dependency><groupId>org.mockito</groupId><artifactId>mockito-core</artifactId><version>4.11.0</version></dependency>
-    <dependency><groupId>org.lz4</groupId><artifactId>lz4-java</artifactId><version>1.8.0</version></dependency>
-  </dependencies>
-</project>
-END
-  mvn --batch-mode --quiet --file "$draft/pom.xml" -DoutputDirectory="$draft" \
-    org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies
-  mv "$draft" "$jars"
+  fetch_jars "$jars" "org.apache.hadoop:hadoop-client-minicluster:$hadoop_version" org.slf4j:slf4j-simple:1.7.36 \
+    org.mockito:mockito-core:4.11.0 org.lz4:lz4-java:1.8.0
 }
 
 server_start() {

@@ -8,24 +8,8 @@ server_install() {
   need kcat kcat
   need java default-jre-headless
   [[ ! -d $jars ]] || return 0
-  need mvn maven
   say "fetching Kafka $kafka_version"
-  local draft=$jars.draft
-  rm -rf "$draft"
-  mkdir "$draft"
-  cat >"$draft/pom.xml" <<EOF
-<project>
-  <modelVersion>4.0.0</modelVersion>
-  <groupId>weir</groupId><artifactId>test-broker</artifactId><version>0</version>
-  <dependencies>
-    <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>$kafka_version</version></dependency>
-    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.36</version></dependency>
-  </dependencies>
-</project>
-EOF
-  mvn --batch-mode --quiet --file "$draft/pom.xml" -DoutputDirectory="$draft" \
-    org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies
-  mv "$draft" "$jars"
+  fetch_jars "$jars" "org.apache.kafka:kafka_2.13:$kafka_version" org.slf4j:slf4j-simple:1.7.36
 }
 
 write_settings() {
