@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/weirflow/weir/internal/components/cache/mapcache"
+	"github.com/weirflow/weir/internal/txn/cache"
 	"github.com/weirflow/weir/sdk"
 )
 
@@ -24,7 +25,7 @@ type MapCacheServer struct {
 	// The most entries. A new one beyond that evicts another.
 	Capacity int `prop:"Maximum Cache Entries" default:"10000" min:"1"`
 	// Which entry is evicted.
-	Eviction sdk.Choice[mapcache.Eviction] `prop:"Eviction Strategy" default:"Least Frequently Used"`
+	Eviction sdk.Choice[cache.Eviction] `prop:"Eviction Strategy" default:"Least Frequently Used"`
 	// A folder that keeps the entries across restarts. Without it they are only in memory.
 	Directory string `prop:"Persistence Directory,optional"`
 	// Turns TLS on. It must have a certificate and its key.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/weirflow/weir/internal/txn/cache"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -61,7 +63,7 @@ var conversations = map[string][2]string{
 
 func TestTheBytesOnTheWire(t *testing.T) {
 	for name, c := range conversations {
-		store := NewStore(10, FirstIn)
+		store := NewStore(10, cache.FirstIn)
 		store.clock = 0
 		if got := converse(store, c[0]); got != c[1] {
 			t.Errorf("%s: got %q, want %q", name, got, c[1])
@@ -70,7 +72,7 @@ func TestTheBytesOnTheWire(t *testing.T) {
 }
 
 func TestARequestThatIsCutShortChangesNothing(t *testing.T) {
-	store := NewStore(10, FirstIn)
+	store := NewStore(10, cache.FirstIn)
 	converse(store, hello+"\x00\x03put"+empty+b)
 	for _, request := range []string{putA, "\x00\x06remove" + a, "\x00\x0fremoveByPattern\x00\x02.*"} {
 		for size := range len(request) {
@@ -86,7 +88,7 @@ func FuzzServer(f *testing.F) {
 		f.Add(c[0])
 	}
 	f.Fuzz(func(t *testing.T, said string) {
-		store := NewStore(2, LeastFrequentlyUsed)
+		store := NewStore(2, cache.LeastFrequentlyUsed)
 		if converse(store, said); len(store.entries) > 2 || len(store.entries) != store.order.Len() {
 			t.Errorf("there are %d entries, and %d in the order", len(store.entries), store.order.Len())
 		}

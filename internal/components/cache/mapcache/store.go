@@ -7,23 +7,9 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/weirflow/weir/internal/txn/cache"
 )
-
-// An Eviction chooses the entry that makes room for a new one.
-type Eviction uint8
-
-const (
-	LeastFrequentlyUsed Eviction = iota
-	LeastRecentlyUsed
-	FirstIn
-)
-
-// Options names them as NiFi does.
-func (Eviction) Options() map[string]Eviction {
-	return map[string]Eviction{
-		"Least Frequently Used": LeastFrequentlyUsed, "Least Recently Used": LeastRecentlyUsed, "First In, First Out": FirstIn,
-	}
-}
 
 // An entry is made anew by each write, so it then counts as just come in, and never used.
 type entry struct {
@@ -47,7 +33,7 @@ type Store struct {
 }
 
 // NewStore returns an empty store for so many entries.
-func NewStore(capacity int, eviction Eviction) *Store {
+func NewStore(capacity int, eviction cache.Eviction) *Store {
 	return &Store{capacity: capacity, entries: map[string]*entry{}, order: evictionOrder{eviction: eviction}, clock: time.Now().UnixNano()}
 }
 
@@ -151,15 +137,15 @@ func (s *Store) snapshot() []change {
 
 // evictionOrder is a heap with the next entry to be evicted on top.
 type evictionOrder struct {
-	eviction Eviction
+	eviction cache.Eviction
 	entries  []*entry
 }
 
 func (o *evictionOrder) compare(a, b *entry) int {
 	switch o.eviction {
-	case LeastFrequentlyUsed:
+	case cache.LeastFrequentlyUsed:
 		return cmp.Or(cmp.Compare(a.uses, b.uses), cmp.Compare(a.revision, b.revision))
-	case LeastRecentlyUsed:
+	case cache.LeastRecentlyUsed:
 		return cmp.Compare(a.lastUse, b.lastUse)
 	}
 	return cmp.Compare(a.revision, b.revision)

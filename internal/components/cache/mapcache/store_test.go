@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/weirflow/weir/internal/txn/cache"
 )
 
 func always(int64) bool { return true }
@@ -41,7 +43,7 @@ func holds(t *testing.T, s *Store, want string) {
 }
 
 func TestEachStrategyEvictsItsOwnChoice(t *testing.T) {
-	for eviction, want := range map[Eviction]string{LeastFrequentlyUsed: "a b d2", LeastRecentlyUsed: "a c d2", FirstIn: "b c d2"} {
+	for eviction, want := range map[cache.Eviction]string{cache.LeastFrequentlyUsed: "a b d2", cache.LeastRecentlyUsed: "a c d2", cache.FirstIn: "b c d2"} {
 		s := NewStore(3, eviction)
 		play(t, s, "a b c ?b ?b ?a ?a ?c d d2")
 		holds(t, s, want)
@@ -50,7 +52,7 @@ func TestEachStrategyEvictsItsOwnChoice(t *testing.T) {
 
 func persisted(t *testing.T, folder string, capacity int) *Store {
 	t.Helper()
-	s := NewStore(capacity, FirstIn)
+	s := NewStore(capacity, cache.FirstIn)
 	if err := s.Persist(folder, quiet); err != nil {
 		t.Fatal(err)
 	}
@@ -118,7 +120,7 @@ func TestAFolderThatIsTakenOrForeignIsRefused(t *testing.T) {
 	taken := t.TempDir()
 	defer closed(t, persisted(t, taken, 1))
 	for folder, want := range map[string]string{taken: "another cache server", folderWith(t, []byte("weir map cache 2\n")): "not a cache that this Weir can read"} {
-		if err := NewStore(1, FirstIn).Persist(folder, quiet); err == nil || !strings.Contains(err.Error(), want) {
+		if err := NewStore(1, cache.FirstIn).Persist(folder, quiet); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, and should say %q", err, want)
 		}
 	}
