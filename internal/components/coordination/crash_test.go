@@ -130,7 +130,7 @@ var kinds = map[string]kind{
 	"map cache server": func(r *rig) (string, func() []string) {
 		listener, err := new(net.ListenConfig).Listen(r.Context(), "tcp", "127.0.0.1:0")
 		r.must(err)
-		server := &mapcache.Server{Store: mapcache.NewStore(10_000, mapcache.FirstIn), MaxRead: 1 << 20, Log: slog.New(slog.DiscardHandler)}
+		server := &mapcache.Server{Store: mapcache.NewStore(10_000, cache.FirstIn), MaxRead: 1 << 20, Log: slog.New(slog.DiscardHandler)}
 		go server.Serve(r.Context(), listener)
 		r.service("client", "MapCacheClientService", "Server Hostname", "127.0.0.1", "Server Port", strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)).
 			service("cache", "lossy", "Client", "client")

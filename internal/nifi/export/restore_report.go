@@ -44,7 +44,13 @@ func (r *restorer) report(f *flow.Flow) nifi.Report {
 	}
 
 	report := r.converted.Report
-	report.Unsupported, report.Needs = holding(report.Unsupported, stands), holding(report.Needs, stands)
+	// A part that lacks a parameter is not checked in full, so compiling cannot clear its other values.
+	unchecked := func(finding nifi.Finding) bool {
+		_, hasProblem := troubled[finding.Component]
+		lacks := func(p flow.Problem) bool { return p.Part == finding.Component && p.Property == finding.Property }
+		return stands(finding) || hasProblem && finding.Type != untyped && finding.Property != "" && !slices.ContainsFunc(problems, lacks)
+	}
+	report.Unsupported, report.Needs = holding(report.Unsupported, unchecked), holding(report.Needs, stands)
 	for _, finding := range r.unknownTypes(&f.Group, "") {
 		if !reported[finding.Component] {
 			report.Unsupported, reported[finding.Component] = append(report.Unsupported, finding), true
